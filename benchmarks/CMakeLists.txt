@@ -1,0 +1,23 @@
+find_package(benchmark REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+set(RECKON_CCCL_INCLUDE_DIR "" CACHE PATH
+    "CCCL 3.1 or later, for CUB's gpu_to_gpu mode; by default the toolkit's CCCL")
+
+# Only the peer gets -march=native. reckon is built as a user would, with no such flag.
+add_library(eigen_peer OBJECT eigen_peer.cpp)
+target_link_libraries(eigen_peer PRIVATE Eigen3::Eigen)
+target_compile_options(eigen_peer PRIVATE -march=native -w)
+
+add_executable(cpu_benchmark cpu.cpp)
+target_link_libraries(cpu_benchmark PRIVATE reckon::cpu eigen_peer benchmark::benchmark)
+
+if(TARGET reckon::reckon)
+  reckon_add_program(gpu_benchmark gpu_main.cu allocations.cpp elementwise.cu reductions.cu transfers.cu)
+  target_link_libraries(gpu_benchmark PRIVATE benchmark::benchmark CUDA::cublas)
+  target_include_directories(gpu_benchmark BEFORE PRIVATE ${RECKON_CCCL_INCLUDE_DIR})
+  # The peers' headers are not held to this project's warnings.
+  target_compile_options(gpu_benchmark PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-shadow,-Wno-conversion>)
+  foreach(call cudaMalloc cudaHostAlloc cudaMallocFromPoolAsync _Znwm)
+    target_link_options(gpu_benchmark PRIVATE LINKER:--wrap=${call})
+  endforeach()
+endif()

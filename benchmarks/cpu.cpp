@@ -1,0 +1,66 @@
+// The CPU back end beside Eigen and std::accumulate, which are inexact and use one thread.
+#include "eigen_peer.hpp"
+#include "rows.hpp"
+
+#include <reckon/sum.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <random>
+#include <span>
+#include <vector>
+
+namespace {
+
+constexpr std::size_t large_bytes = std::size_t{512} << 20;
+
+template <class T>
+const std::vector<T>& normal_data() {
+  static const std::vector<T> values = [] {
+    std::vector<T> made(large_bytes / sizeof(T));
+    std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): the same data every run
+    std::ranges::generate(
+        made, [&, normal = std::normal_distribution<T>()]() mutable { return normal(random); });
+    return made;
+  }();
+  return values;
+}
+
+template <class T>
+void add_rows(std::size_t count) {
+  const auto add = [count](const char* contender, auto reduce, auto is_right) {
+    bench::add<T>("cpu_sum", count, contender, [=](benchmark::State& state) {
+      const auto x = std::span(normal_data<T>()).first(count);
+      T result = 0;
+      bench::time(state, x.size_bytes(), [&] { benchmark::DoNotOptimize(result = reduce(x)); });
+      bench::require(state, is_right(x, result));
+    });
+  };
+  // The integer pass, which these rows never reach, checks the enclosure.
+  const auto integers = [](std::span<const T> x) {
+    return reckon::detail::on_cpu::second_pass<reckon::detail::sum_reduction<T>>({x.data()},
+                                                                                 x.size());
+  };
+  const auto unchecked = [](auto, T) { return true; };
+  add(
+      "reckon", [](auto x) { return reckon::sum(x); },
+      [=](auto x, T sum) { return sum == integers(x); });
+  add("eigen", [](auto x) { return bench::eigen_sum(x.data(), x.size()); }, unchecked);
+  add("accumulate", [](auto x) { return std::accumulate(x.begin(), x.end(), T{0}); }, unchecked);
+  add("integer_pass", integers, unchecked);
+}
+
+} // namespace
+
+int main(int count, char** arguments) { // NOLINT(bugprone-exception-escape)
+  benchmark::Initialize(&count, arguments);
+  if (benchmark::ReportUnrecognizedArguments(count, arguments)) {
+    return 1;
+  }
+  add_rows<float>(10'000);
+  add_rows<double>(10'000);
+  add_rows<float>(large_bytes / sizeof(float));
+  add_rows<double>(large_bytes / sizeof(double));
+  benchmark::RunSpecifiedBenchmarks();
+}

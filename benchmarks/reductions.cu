@@ -1,0 +1,234 @@
+// Sums beside CUB and Thrust, from the call to the value on the host unless the row says otherwise.
+#include "gpu_rows.cuh"
+
+#include <cub/device/device_reduce.cuh>
+#include <cuda/version>
+#include <thrust/execution_policy.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/reduce.h>
+
+#if CCCL_VERSION >= 3001000
+#include <cuda/__execution/determinism.h>
+#include <cuda/__execution/require.h>
+#include <cuda/memory_resource>
+#endif
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <tuple>
+
+namespace bench {
+
+namespace {
+
+struct square {
+  template <class T>
+  __host__ __device__ T operator()(T x) const {
+    return x * x;
+  }
+};
+
+template <bool Squares, class T>
+auto terms_of(const T* x) {
+  if constexpr (Squares) {
+    return thrust::make_transform_iterator(x, square{});
+  } else {
+    return x;
+  }
+}
+
+template <bool Squares, class Input>
+auto reckon_total(const Input& x) {
+  return Squares ? reckon::sum_of_squares(x) : reckon::sum(x);
+}
+
+/// What the CPU back end makes of the same data, worked out once.
+template <bool Squares, class T>
+T expected_total(shape kind, const reckon::device_vector<T>& x) {
+  static std::map<std::tuple<shape, std::size_t>, T> known;
+  const auto [entry, is_new] = known.try_emplace({kind, x.size()});
+  if (is_new) {
+    const auto host = std::make_unique_for_overwrite<T[]>(x.size());
+    reckon::copy(x, std::span(host.get(), x.size()));
+    entry->second = reckon_total<Squares>(std::span(host.get(), x.size()));
+  }
+  return entry->second;
+}
+
+/// CUB at its quickest: scratch kept between calls, and the narrowest count.
+template <bool Squares, class T>
+class cub_total {
+public:
+  explicit cub_total(const reckon::device_vector<T>& x) : x_(x) {
+    run(nullptr, nullptr);
+    scratch_.resize(bytes_);
+  }
+
+  void operator()(T* out) { run(scratch_.data(), out); }
+
+private:
+  void run(void* scratch, T* out) {
+    check(cub::DeviceReduce::Sum(scratch, bytes_, terms_of<Squares>(x_.data()), out,
+                                 static_cast<int>(x_.size())));
+  }
+
+  reckon::device_span<const T> x_;
+  reckon::device_vector<char> scratch_;
+  std::size_t bytes_ = 0;
+};
+
+#if CCCL_VERSION >= 3001000
+
+/// Lends CUB's reproducible mode one kept block, where it would allocate in every call.
+struct kept_scratch {
+  void* block;
+  std::size_t size;
+
+  void* allocate_sync(std::size_t bytes, std::size_t /*alignment*/) const {
+    return bytes <= size ? block : throw std::bad_alloc();
+  }
+  void* allocate(cuda::stream_ref /*stream*/, std::size_t bytes,
+                 std::size_t alignment = 256) const {
+    return allocate_sync(bytes, alignment);
+  }
+  [[maybe_unused]] void deallocate_sync(void* /*block*/, std::size_t /*bytes*/,
+                       std::size_t /*alignment*/) const noexcept {}
+  void deallocate(cuda::stream_ref /*stream*/, void* /*block*/, std::size_t /*bytes*/,
+                  std::size_t /*alignment*/ = 256) const noexcept {}
+  bool operator==(const kept_scratch&) const = default;
+};
+
+template <bool Squares, class T>
+void time_reproducible(benchmark::State& state, const reckon::device_vector<T>& x) {
+  reckon::device_vector<char> scratch(16 << 20);
+  reckon::pinned_vector<T> out(1);
+  const cuda::std::execution::env choices{
+      cuda::execution::require(cuda::execution::determinism::gpu_to_gpu),
+      cuda::std::execution::prop{cuda::mr::get_memory_resource,
+                                 kept_scratch{scratch.data(), scratch.size()}}};
+  time(state, x.size() * sizeof(T), [&] {
+    check(cub::DeviceReduce::Sum(terms_of<Squares>(x.data()), out.data(),
+                                 static_cast<int>(x.size()), choices));
+    wait();
+  });
+}
+
+#endif
+
+template <class T, class Body>
+void add_on_data(const std::string& row, shape kind, std::size_t count, const char* contender,
+                 Body body) {
+  add<T>(row, count, contender,
+         [=](benchmark::State& state) { body(state, make_data<T>(kind, count)); });
+}
+
+template <class T, bool Squares>
+void add_row(const std::string& row, shape kind, std::size_t count) {
+  using array = const reckon::device_vector<T>&;
+  const std::size_t bytes = count * sizeof(T);
+
+  add_on_data<T>(row, kind, count, "reckon", [=](benchmark::State& state, array x) {
+    const T expected = expected_total<Squares>(kind, x);
+    bool right = true;
+    const auto call = [&] { right = reckon_total<Squares>(x) == expected && right; };
+    count_allocations(state, call);
+    time(state, bytes, call);
+    require(state, right);
+  });
+  add_on_data<T>(row, kind, count, "cub", [=](benchmark::State& state, array x) {
+    cub_total<Squares, T> total(x);
+    reckon::pinned_vector<T> out(1);
+    time(state, bytes, [&] {
+      total(out.data());
+      wait();
+    });
+  });
+  if (row == "sum_by_size") {
+    add_on_data<T>(row, kind, count, "thrust", [=](benchmark::State& state, array x) {
+      const auto call = [&] {
+        benchmark::DoNotOptimize(thrust::reduce(thrust::device, x.data(), x.data() + count));
+      };
+      count_allocations(state, call);
+      time(state, bytes, call);
+    });
+    return;
+  }
+#if CCCL_VERSION >= 3001000
+  add_on_data<T>(row, kind, count, "cub_gpu_to_gpu", time_reproducible<Squares, T>);
+#endif
+}
+
+/// The result stays on the device, and the host waits once for ten calls.
+template <class T>
+void add_into_row(const std::string& row, shape kind, std::size_t count) {
+  using array = const reckon::device_vector<T>&;
+  const auto time_ten = [=](benchmark::State& state, const auto& call) {
+    constexpr int calls = 10;
+    call();
+    wait();
+    while (state.KeepRunningBatch(calls)) {
+      for (int i = 0; i < calls; ++i) {
+        call();
+      }
+      wait();
+    }
+    state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(count * sizeof(T)));
+  };
+  add_on_data<T>(row, kind, count, "reckon", [=](benchmark::State& state, array x) {
+    reckon::device_vector<T> out(1, 7);
+    const auto call = [&] { reckon::sum(x, reckon::into(out)); };
+    count_allocations(state, call);
+    time_ten(state, call);
+    require(state, out.get(0) == expected_total<false>(kind, x));
+  });
+  add_on_data<T>(row, kind, count, "cub", [=](benchmark::State& state, array x) {
+    cub_total<false, T> total(x);
+    reckon::device_vector<T> out(1);
+    time_ten(state, [&] { total(out.data()); });
+  });
+}
+
+__global__ void raise_flag(volatile int* flag) { *flag = 1; }
+
+/// The least that any result from the GPU can take: an empty kernel, whose flag the host watches.
+void time_empty_launch(benchmark::State& state) {
+  reckon::pinned_vector<int> pinned(1);
+  volatile int* const flag = pinned.data();
+  time(state, 0, [&] {
+    *flag = 0;
+    raise_flag<<<1, 1>>>(flag);
+    check(cudaPeekAtLastError());
+    while (*flag == 0) {
+    }
+  });
+  wait();
+}
+
+template <class T>
+void add_rows() {
+  add_row<T, false>("sum", shape::normal, large<T>);
+  add_row<T, false>("sum_wide", shape::wide, large<T>);
+  add_row<T, false>("sum_cancelling", shape::cancelling, large<T>);
+  add_row<T, true>("sum_of_squares", shape::normal, large<T>);
+  add_row<T, true>("sum_of_squares_wide", shape::wide, large<T>);
+  for (std::size_t count = 1000; count <= 1'000'000'000; count *= 10) {
+    add_row<T, false>("sum_by_size", shape::normal, count);
+    if (count == 10'000) {
+      add<T>("sum_by_size", count, "empty_launch", time_empty_launch);
+    }
+  }
+  add_into_row<T>("sum_into", shape::normal, large<T>);
+  add_into_row<T>("sum_into", shape::normal, 10'000);
+}
+
+} // namespace
+
+void add_reductions() {
+  add_rows<float>();
+  add_rows<double>();
+}
+
+} // namespace bench

@@ -1,0 +1,41 @@
+// A benchmark is named ROW/TYPE/COUNT/CONTENDER; report.py compares the contenders of a row.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <utility>
+
+namespace bench {
+
+/// Registers body(state), timed by the wall clock.
+template <class T, class Body>
+void add(const std::string& row, std::size_t count, const std::string& contender, Body body) {
+  const std::string type = std::same_as<T, float> ? "/float/" : "/double/";
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
+  benchmark::RegisterBenchmark((row + type + std::to_string(count) + "/" + contender).c_str(),
+                               std::move(body))
+      ->UseRealTime()
+      ->Unit(benchmark::kMicrosecond);
+}
+
+/// Times a warm call, which moves `bytes` and has finished when it returns.
+template <std::invocable Call>
+void time(benchmark::State& state, std::size_t bytes, const Call& call) {
+  call();
+  for ([[maybe_unused]] auto turn : state) {
+    call();
+  }
+  state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(bytes));
+}
+
+/// A wrong result marks the row in the JSON, and report.py then fails.
+inline void require(benchmark::State& state, bool right) {
+  if (!right) {
+    state.SkipWithError("wrong result");
+  }
+}
+
+} // namespace bench

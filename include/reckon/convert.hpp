@@ -1,0 +1,89 @@
+#pragma once
+
+#include <reckon/copy.hpp>
+#include <reckon/detail/arithmetic.hpp>
+#include <reckon/detail/config.hpp>
+#include <reckon/detail/copying.hpp>
+#include <reckon/detail/elementwise.hpp>
+#include <reckon/detail/operand.hpp>
+#include <reckon/detail/traits.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <type_traits>
+
+#pragma GCC visibility push(hidden)
+namespace reckon {
+
+namespace detail {
+
+template <class From, class To>
+concept converts_to =
+    (number<From> && real<To>) ||
+    (integer<From> && integer<To> && (std::is_signed_v<To> || !std::is_signed_v<From>) &&
+     std::numeric_limits<To>::digits >= std::numeric_limits<From>::digits);
+
+template <class From, class To>
+consteval bool require_conversion() {
+  if constexpr (!require_route<From, To>()) {
+    return false;
+  } else if constexpr (!converts_to<value_of<From>, value_of<To>>) {
+    static_assert(never<From>,
+                  "reckon: convert makes float, double, or an integer that holds every "
+                  "value; use reckon::transform to say how anything else is rounded");
+    return false;
+  } else if constexpr (device_array<From> && device_array<To>) {
+    return require_kernels<home_of<To>>();
+  } else {
+    return true;
+  }
+}
+
+template <class From, class To, class Home>
+void convert_at_home(operand<From, Home> from, operand<To, Home> to) {
+  run_transform("convert", to, convert_operation<To>{}, array_input("convert", from, to));
+}
+
+/// The CPU converts, a bounded piece at a time, so no kernel and no device memory is needed.
+template <class From, class FromHome, class To, class ToHome>
+void convert_across(operand<From, FromHome> from, operand<To, ToHome> to) {
+  constexpr bool uploading = std::same_as<FromHome, host_memory>;
+  using crossing = std::conditional_t<uploading, To, std::remove_const_t<From>>;
+  const std::size_t piece = std::min(to.size, (std::size_t{32} << 20) / sizeof(crossing));
+  const auto memory = std::make_unique_for_overwrite<crossing[]>(piece);
+  for (std::size_t done = 0; done < to.size; done += piece) {
+    const auto between = on_host(memory.get(), std::min(piece, to.size - done));
+    if constexpr (uploading) {
+      convert_at_home(from.part(done, between.size), between);
+      copy_elements("convert", between, to.part(done, between.size));
+    } else {
+      copy_elements("convert", from.part(done, between.size), between);
+      convert_at_home(between, to.part(done, between.size));
+    }
+  }
+}
+
+} // namespace detail
+
+/// reckon::copy between different types of number: the one way to change precision. Each value is
+/// rounded to nearest, ties to even; one too large becomes an infinity. Between two GPU arrays it
+/// starts a kernel, and so needs nvcc.
+template <class From, class To>
+void convert(From&& from, To&& to) {
+  if constexpr (detail::require_conversion<From, To>()) {
+    const auto source = detail::operand_of("convert", from);
+    const auto target = detail::operand_of("convert", to, true);
+    detail::check_same_size("convert", "the source", source.size, "the destination", target.size);
+    if constexpr (std::same_as<detail::home_of<From>, detail::home_of<To>>) {
+      detail::convert_at_home(source, target);
+    } else {
+      detail::convert_across(source, target);
+    }
+  }
+}
+
+} // namespace reckon
+#pragma GCC visibility pop

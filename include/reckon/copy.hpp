@@ -1,0 +1,92 @@
+// Copies. They count elements, never bytes, and their direction follows from the types.
+#pragma once
+
+#include <reckon/detail/copying.hpp>
+#include <reckon/detail/count.hpp>
+#include <reckon/detail/message.hpp>
+#include <reckon/detail/operand.hpp>
+#include <reckon/detail/traits.hpp>
+#include <reckon/device_span.hpp>
+#include <reckon/errors.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+
+namespace reckon {
+
+namespace detail {
+
+/// Data can move between the host and either back end, and within one.
+template <class From, class To>
+consteval bool require_route() {
+  if constexpr (!require_arrays<From, To>()) {
+    return false;
+  } else if constexpr (!require_writable<To>()) {
+    return false;
+  } else if constexpr (device_array<From> && device_array<To>) {
+    return require_same_home<home_of<From>, home_of<To>>();
+  } else {
+    return true;
+  }
+}
+
+template <class From, class To>
+consteval bool require_copy() {
+  if constexpr (require_route<From, To>()) {
+    return require_same_type<value_of<From>, value_of<To>>();
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+concept iterator = std::input_or_output_iterator<std::decay_t<T>>;
+
+} // namespace detail
+
+/// Copies between two device arrays or host ranges of one element type.
+///
+/// On return, host memory on either side is the caller's again: a download has waited for the
+/// stream. A copy between device arrays does not wait. Throws size_error unless the sizes are
+/// equal, and std::invalid_argument if the two overlap in part.
+template <class From, class To>
+void copy(From&& from, To&& to) {
+  if constexpr (detail::require_copy<From, To>()) {
+    const auto source = detail::operand_of("copy", from);
+    const auto target = detail::operand_of("copy", to, true);
+    detail::check_same_size("copy", "the source", source.size, "the destination", target.size);
+    detail::copy_elements("copy", source, target);
+  }
+}
+
+/// Copies the first `count` elements; size_error if either side has fewer. A call with two
+/// iterators is left to std::copy_n.
+template <class From, class To>
+  requires(!detail::iterator<From> || !detail::iterator<To>)
+void copy_n(From&& from, detail::count count, To&& to) {
+  if constexpr (detail::require_copy<From, To>()) {
+    const std::size_t size = count.get("copy_n");
+    const auto front = [&](const auto& whole, const char* role) {
+      if (size > whole.size) {
+        detail::fail<size_error>("copy_n", size, " elements asked for, but the ", role, " has ",
+                                 whole.size, " (the count is in elements, not bytes)");
+      }
+      return whole.part(0, size);
+    };
+    const auto source = front(detail::operand_of("copy_n", from), "source");
+    detail::copy_elements("copy_n", source,
+                          front(detail::operand_of("copy_n", to, true), "destination"));
+  }
+}
+
+/// What a cudaMemcpy turns into when only its name is changed.
+template <class From, class To, class... Direction>
+void copy(From&& /*from*/, To&& /*to*/, std::integral auto /*bytes*/, Direction... /*direction*/) {
+  static_assert(detail::never<From>,
+                "reckon: copy takes no bytes, void* or direction; use "
+                "copy(from, to), or copy_n(from, elements, to), on typed arrays");
+}
+
+} // namespace reckon

@@ -1,0 +1,68 @@
+// The CPU back end's reductions and element-wise loops. The comments give the contract for any
+// back end: arguments have been checked, and `count` is at least one.
+#pragma once
+
+#include <reckon/cpu/elementwise.hpp>
+#include <reckon/cpu/environment.hpp>
+#include <reckon/cpu/reduce.hpp>
+#include <reckon/cpu/runtime.hpp>
+#include <reckon/detail/backend.hpp>
+#include <reckon/detail/config.hpp>
+#include <reckon/detail/functor.hpp>
+#include <reckon/detail/message.hpp>
+#include <reckon/detail/source.hpp>
+#include <reckon/detail/thread_pool.hpp>
+#include <reckon/reduction/reduction.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace reckon::detail {
+
+template <>
+struct RECKON_DETAIL_LOCAL kernels<cpu> {
+  /// Waits for the result.
+  template <reduction R>
+  static R::result reduce(const place<cpu>& /*where*/, array_source<typename R::element> source,
+                          std::size_t count) {
+    return on_cpu::reduce<R>(source, count);
+  }
+
+  /// `out` is in the back end's memory.
+  template <reduction R>
+  static void reduce_into(const place<cpu>& /*where*/, array_source<typename R::element> source,
+                          std::size_t count, R::result* out) {
+    *out = on_cpu::reduce<R>(source, count);
+  }
+
+  /// out[i] = function(sources[i]...), where an array source is `out` itself or apart from it.
+  template <class Out, class Function, class... Sources>
+  static void transform(call_name /*call*/, const place<cpu>& /*where*/, Out* out,
+                        std::size_t count, const Function& function, Sources... sources) {
+    if constexpr (functor_check<Out, Function, typename Sources::value_type...>::passed) {
+      const std::size_t grain = divide_up(on_cpu::piece_bytes, sizeof(Out));
+      parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {
+        in_default_environment(
+            [&] { on_cpu::transform(out, begin, end, function, on_cpu::settled(sources)...); });
+      });
+    }
+  }
+
+  /// function(i, spans...) for each i, in any order and perhaps at once.
+  template <class Function, class... Spans>
+  static void for_each_index(call_name /*call*/, const place<cpu>& /*where*/, std::size_t count,
+                             const Function& function, Spans... spans) {
+    // What one call costs is unknown, so pieces are small unless there are plenty.
+    const std::size_t grain = std::clamp<std::size_t>(count / 256, 1024, 65536);
+    parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {
+      in_default_environment([&] {
+        Function own = function;
+        for (std::size_t i = begin; i < end; ++i) {
+          own(std::size_t{i}, spans...);
+        }
+      });
+    });
+  }
+};
+
+} // namespace reckon::detail

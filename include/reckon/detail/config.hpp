@@ -1,0 +1,55 @@
+// What differs between compilers and between the two whole-build switches.
+#pragma once
+
+#ifdef __CUDACC__
+/// Marks a function, functor or lambda that runs on both back ends.
+#define RECKON_HOST_DEVICE __host__ __device__
+#else
+#define RECKON_HOST_DEVICE
+#endif
+
+// Before a host-and-device template that the CPU back end instantiates with host-only types.
+#ifdef __NVCC__
+#define RECKON_DETAIL_ANY_SPACE _Pragma("nv_exec_check_disable")
+#else
+#define RECKON_DETAIL_ANY_SPACE
+#endif
+
+// Device code has its own intrinsics, and says which loops to unroll.
+#ifdef __CUDA_ARCH__
+#define RECKON_DETAIL_DEVICE_ELSE_HOST(on_device, on_host) on_device
+#define RECKON_DETAIL_UNROLL _Pragma("unroll")
+#define RECKON_DETAIL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define RECKON_DETAIL_DEVICE_ELSE_HOST(on_device, on_host) on_host
+#define RECKON_DETAIL_UNROLL
+#define RECKON_DETAIL_NO_UNROLL
+#endif
+
+// Keeps a name inside the shared library that it was compiled into; whole headers do the same with
+// "#pragma GCC visibility". Everything on the way to a launch is hidden: the dynamic linker would
+// otherwise pair one library's call with another's kernel, which may be built for another card.
+#define RECKON_DETAIL_LOCAL __attribute__((visibility("hidden")))
+
+// Exceptions are caught by type across shared libraries, whatever -fvisibility says.
+#define RECKON_DETAIL_VISIBLE __attribute__((visibility("default")))
+
+namespace reckon::detail {
+
+#ifdef RECKON_CPU_ONLY
+inline constexpr bool cpu_only = true;
+#else
+inline constexpr bool cpu_only = false;
+#endif
+
+#ifdef RECKON_CHECKED
+inline constexpr bool checked_indices = true;
+#else
+inline constexpr bool checked_indices = false;
+#endif
+
+/// For a static_assert that fails only when its template is used.
+template <class...>
+inline constexpr bool never = false;
+
+} // namespace reckon::detail

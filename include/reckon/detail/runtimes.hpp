@@ -1,0 +1,15 @@
+// The runtimes that this build has.
+#pragma once
+
+#include <reckon/cpu/runtime.hpp>
+
+#ifdef RECKON_CPU_ONLY
+
+namespace reckon::detail {
+inline bool gpu_is_available() noexcept { return false; }
+inline void trim_gpus() {}
+} // namespace reckon::detail
+
+#else
+#include <reckon/gpu/runtime.hpp>
+#endif

@@ -1,0 +1,67 @@
+// Element-wise arithmetic on device arrays or host ranges.
+//
+// A call runs on its output's stream and does not wait. A scalar has the element's type, or is an
+// integer that the type holds exactly, or is a device array of one element. An input is the output
+// itself or apart from it (else std::invalid_argument), and has its size (else size_error).
+//
+// The roundings are fixed, and subnormals are kept whatever the compiler's flags, so every result
+// but a NaN has the same bits on both back ends. Integers wrap around.
+#pragma once
+
+#include <reckon/detail/arithmetic.hpp>
+#include <reckon/detail/config.hpp>
+#include <reckon/detail/elementwise.hpp>
+#include <reckon/detail/traits.hpp>
+
+#pragma GCC visibility push(hidden)
+namespace reckon {
+
+/// x[i] = value, for any element type.
+template <class X, class Value = detail::value_of<X>>
+void fill(X&& x, const Value& value) {
+  if constexpr (detail::require_elementwise<X>()) {
+    detail::run_elementwise("fill", x, detail::copy_operation{}, detail::scalar(value));
+  }
+}
+
+/// out[i] = a * x[i]
+template <class X, class A, class Out>
+void scale(X&& x, const A& a, Out&& out) {
+  if constexpr (detail::require_arithmetic<Out, X>()) {
+    detail::run_elementwise("scale", out, detail::scale_operation{}, detail::scalar(a), x);
+  }
+}
+
+/// x[i] = a * x[i]
+template <class X, class A>
+void scale(X&& x, const A& a) {
+  reckon::scale(x, a, x);
+}
+
+/// out[i] = x[i] + y[i]
+template <class X, class Y, class Out>
+void add(X&& x, Y&& y, Out&& out) {
+  if constexpr (detail::require_arithmetic<Out, X, Y>()) {
+    detail::run_elementwise("add", out, detail::add_operation{}, x, y);
+  }
+}
+
+/// y[i] = fma(a, x[i], y[i]): one rounding.
+template <class A, class X, class Y>
+void axpy(const A& a, X&& x, Y&& y) {
+  if constexpr (detail::require_arithmetic<Y, X>()) {
+    detail::run_elementwise("axpy", y, detail::axpy_operation{}, detail::scalar(a), x, y);
+  }
+}
+
+/// y[i] = fma(a, x[i], b * y[i]): two roundings. Unlike BLAS, it reads y even if b is zero.
+template <class A, class X, class B, class Y>
+void axpby(const A& a, X&& x, const B& b, Y&& y) {
+  if constexpr (detail::require_arithmetic<Y, X>()) {
+    detail::run_elementwise("axpby", y, detail::axpby_operation{}, detail::scalar(a), x,
+                            detail::scalar(b), y);
+  }
+}
+
+} // namespace reckon
+#pragma GCC visibility pop

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <reckon/backend.hpp>
+#include <reckon/detail/access.hpp>
+#include <reckon/detail/backend.hpp>
+#include <reckon/detail/message.hpp>
+
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+namespace reckon {
+
+/// A shared handle to the end of an asynchronous copy. Dropping it waits for nothing.
+template <class Backend>
+class basic_event {
+public:
+  /// Already done.
+  basic_event() = default;
+
+  /// Never waits. Throws as wait() does.
+  [[nodiscard]] bool ready() const { return poll("event::ready", false); }
+
+  /// Throws cuda_error if earlier work faulted, and std::logic_error if the copy was captured in a
+  /// graph, where it happens at each launch.
+  void wait() const { poll("event::wait", true); }
+
+private:
+  friend detail::access;
+
+  basic_event(std::shared_ptr<void> native, const detail::place<Backend>& where)
+      : native_(std::move(native)), place_(where), captured_(native_ == nullptr) {}
+
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a wait that returns has nothing to tell
+  bool poll(detail::call_name call, bool wait) const {
+    if (captured_) {
+      detail::fail<std::logic_error>(call, "the copy was captured in a CUDA graph; launch the "
+                                           "graph, and wait for its stream");
+    }
+    return !native_ || detail::runtime<Backend>::event_is_ready(call, native_.get(), place_, wait);
+  }
+
+  std::shared_ptr<void> native_;
+  detail::place<Backend> place_;
+  bool captured_ = false;
+};
+
+using event = basic_event<default_backend>;
+
+} // namespace reckon

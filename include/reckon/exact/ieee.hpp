@@ -1,0 +1,144 @@
+// float and double as bits. Only integer operations look at a value here, so neither fast-math
+// nor flush-to-zero can change an answer.
+#pragma once
+
+#include <reckon/detail/config.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace reckon::detail {
+
+template <class T>
+concept real = std::same_as<T, float> || std::same_as<T, double>;
+
+template <real T>
+struct ieee {
+  using bits = std::conditional_t<std::same_as<T, float>, std::uint32_t, std::uint64_t>;
+
+  static constexpr int width = 8 * sizeof(T);
+  static constexpr int precision = std::same_as<T, float> ? 24 : 53;
+  /// The exponent field of infinities and NaNs.
+  static constexpr int special_field = (1 << (width - precision)) - 1;
+  /// The smallest subnormal is 2^lowest_exponent.
+  static constexpr int lowest_exponent = 2 - (special_field / 2) - precision;
+
+  static constexpr bits hidden_bit = bits{1} << (precision - 1);
+  static constexpr bits sign_bit = bits{1} << (width - 1);
+  static constexpr bits infinity = sign_bit - hidden_bit;
+  static constexpr bits quiet_nan = infinity | (hidden_bit >> 1);
+};
+
+template <real T>
+using bits_of = ieee<T>::bits;
+
+/// Returns `value`, about which the host optimiser then knows nothing. It costs no instruction.
+/// Device code needs none: nvcc has no mode that assumes finite values or reassociates.
+template <class T>
+RECKON_HOST_DEVICE inline T opaque(T value) {
+#ifndef __CUDA_ARCH__
+  if constexpr (std::is_integral_v<T>) {
+    asm("" : "+r"(value));
+  } else {
+#ifdef __x86_64__
+    asm("" : "+x"(value));
+#else
+    asm("" : "+w"(value));
+#endif
+  }
+#endif
+  return value;
+}
+
+template <real T>
+RECKON_HOST_DEVICE inline bits_of<T> to_bits(T value) {
+  bits_of<T> bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return opaque(bits);
+}
+
+template <real T>
+RECKON_HOST_DEVICE inline T from_bits(bits_of<T> bits) {
+  bits = opaque(bits);
+  T value = 0;
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+template <real T>
+RECKON_HOST_DEVICE inline bits_of<T> magnitude_bits(T value) {
+  return to_bits(value) & ~ieee<T>::sign_bit;
+}
+
+template <real T>
+RECKON_HOST_DEVICE inline bool is_zero(T value) {
+  return magnitude_bits(value) == 0;
+}
+
+template <real T>
+RECKON_HOST_DEVICE inline bool is_finite(T value) {
+  return magnitude_bits(value) < ieee<T>::infinity;
+}
+
+template <real T>
+RECKON_HOST_DEVICE inline bool is_nan(T value) {
+  return magnitude_bits(value) > ieee<T>::infinity;
+}
+
+template <real T>
+RECKON_HOST_DEVICE inline bool has_sign(T value) {
+  return (to_bits(value) & ieee<T>::sign_bit) != 0;
+}
+
+/// The identity of rounded addition: x + -0 is x for every x, both zeros included.
+RECKON_HOST_DEVICE inline double negative_zero() {
+  return from_bits<double>(ieee<double>::sign_bit);
+}
+
+/// A finite value is significand * 2^(position + lowest_exponent - 1), apart from its sign.
+template <real T>
+struct decoded {
+  bits_of<T> significand;
+  unsigned position; ///< 1 for subnormals; special_field for infinities and NaNs
+  std::int32_t sign; ///< negative if the sign bit is set
+};
+
+template <real T>
+RECKON_HOST_DEVICE inline decoded<T> decode(T value) {
+  using format = ieee<T>;
+  const bits_of<T> bits = to_bits(value);
+  const auto field = static_cast<unsigned>(bits >> (format::precision - 1)) & format::special_field;
+  const bits_of<T> fraction = bits & (format::hidden_bit - 1);
+  return {field == 0 ? fraction : fraction | format::hidden_bit, field == 0 ? 1 : field,
+          static_cast<std::int32_t>(bits >> (format::width - 32))};
+}
+
+/// Rounds (top + f) * 2^exponent to nearest, ties to even, where bit 63 of `top` is set, and f is
+/// a fraction in [0, 1) that is above zero if and only if `sticky`.
+template <real T>
+RECKON_HOST_DEVICE inline T round_to(bool negative, std::uint64_t top, int exponent, bool sticky) {
+  using format = ieee<T>;
+  // A subnormal result keeps fewer bits than a normal one.
+  const int below_lowest = format::lowest_exponent - exponent;
+  const int dropped = below_lowest > 64 - format::precision ? below_lowest : 64 - format::precision;
+  const int steps = dropped - below_lowest; // from the lowest exponent to that of the last bit kept
+
+  std::uint64_t magnitude = 0;
+  if (steps >= format::special_field - 1) {
+    magnitude = format::infinity;
+  } else if (dropped <= 64) {
+    const std::uint64_t half = std::uint64_t{1} << (dropped - 1);
+    const std::uint64_t kept = (top >> (dropped - 1)) >> 1;
+    const bool above_half = sticky || (top & (half - 1)) != 0;
+    const bool up = (top & half) != 0 && (above_half || (kept & 1) != 0);
+    // The hidden bit adds one to the exponent field, and so does a carry out of the significand:
+    // that covers the step from subnormal to normal, and from the largest value to infinity.
+    magnitude =
+        (static_cast<std::uint64_t>(steps) << (format::precision - 1)) + kept + (up ? 1 : 0);
+  }
+  return from_bits<T>(static_cast<bits_of<T>>(magnitude) | (negative ? format::sign_bit : 0));
+}
+
+} // namespace reckon::detail

@@ -1,0 +1,148 @@
+// Pass two of a reduction: adding terms exactly, as integers.
+#pragma once
+
+#include <reckon/detail/config.hpp>
+#include <reckon/exact/ieee.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace reckon::detail {
+
+/// What a fixed-point sum cannot record about its terms. Sets of them merge by `|`.
+enum seen : unsigned {
+  seen_nan = 1U << 0,
+  seen_plus_infinity = 1U << 1,
+  seen_minus_infinity = 1U << 2,
+  seen_plus = 1U << 3,
+  seen_minus = 1U << 4,
+};
+
+/// The low digit of a limb, which is never negative, and what it carries to the next limb.
+template <class Format>
+RECKON_HOST_DEVICE constexpr std::int64_t digit_of(std::int64_t limb) {
+  return limb & ((std::int64_t{1} << Format::digit_bits) - 1);
+}
+
+template <class Format>
+RECKON_HOST_DEVICE constexpr std::int64_t carry_of(std::int64_t limb) {
+  return limb >> Format::digit_bits;
+}
+
+/// One thread's exact sum, in limbs that lie `Stride` apart in memory that the caller provides.
+/// Its speed does not depend on the data. Call reserve() before adding.
+template <class Format, int Stride = 1>
+class limb_column {
+  using element = Format::element;
+  static constexpr unsigned digit_bits = Format::digit_bits;
+
+public:
+  /// The limbs must be zero, or freshly carried.
+  RECKON_HOST_DEVICE explicit limb_column(std::int64_t* limbs) : limbs_(limbs) {}
+
+  /// Makes room for `terms` more, which is at most Format::adds_between_carries.
+  RECKON_HOST_DEVICE void reserve(int terms) {
+    if (room_ < terms) {
+      carry();
+    }
+    room_ -= terms;
+  }
+
+  RECKON_HOST_DEVICE void add(element x)
+    requires(Format::degree == 1)
+  {
+    const decoded<element> term = decode(x);
+    if (term.position == ieee<element>::special_field) {
+      note_special(is_nan(x), term.sign);
+    }
+    place(term.significand, term.position, term.sign);
+  }
+
+  RECKON_HOST_DEVICE void add_product(element a, element b)
+    requires(Format::degree == 2)
+  {
+    const decoded<element> left = decode(a);
+    const decoded<element> right = decode(b);
+    const std::int32_t sign = left.sign ^ right.sign;
+    if (left.position == ieee<element>::special_field ||
+        right.position == ieee<element>::special_field) {
+      note_special(is_nan(a) || is_nan(b) || is_zero(a) || is_zero(b), sign);
+    }
+    if constexpr (Format::pieces == 2) {
+      place(std::uint64_t{left.significand} * right.significand, left.position + right.position,
+            sign);
+    } else {
+      place_wide(left.significand, right.significand, left.position + right.position, sign);
+    }
+  }
+
+  /// Leaves every limb but the top one a single digit; the top one has the sum's sign.
+  RECKON_HOST_DEVICE void carry() {
+    std::int64_t carried = 0;
+    RECKON_DETAIL_NO_UNROLL
+    for (unsigned i = 0; i + 1 < Format::limb_count; ++i) {
+      const std::int64_t total = limb(i) + carried;
+      limb(i) = digit_of<Format>(total);
+      carried = carry_of<Format>(total);
+    }
+    limb(Format::limb_count - 1) += carried;
+    room_ = Format::adds_between_carries;
+  }
+
+  [[nodiscard]] RECKON_HOST_DEVICE unsigned seen() const {
+    return specials_ | (all_signs_ >= 0 ? seen_plus : 0U) | (any_sign_ < 0 ? seen_minus : 0U);
+  }
+
+private:
+  RECKON_HOST_DEVICE std::int64_t& limb(unsigned i) { return limbs_[std::size_t{i * Stride}]; }
+
+  // The term is still placed, which is harmless: the limbs no longer decide the result.
+  RECKON_HOST_DEVICE void note_special(bool nan, std::int32_t sign) {
+    const unsigned infinity = sign < 0 ? seen_minus_infinity : seen_plus_infinity;
+    specials_ |= nan ? seen_nan : infinity;
+  }
+
+  /// Notes the sign, and applies it without a branch.
+  template <class Signed>
+  RECKON_HOST_DEVICE Signed with_sign(Signed magnitude, std::int32_t sign) {
+    all_signs_ &= sign;
+    any_sign_ |= sign;
+    const Signed ones = sign >> 31;
+    return (magnitude ^ ones) - ones;
+  }
+
+  // In two's complement, x * 2^shift is its low digit plus 2^digit_bits times an arithmetic shift.
+  RECKON_HOST_DEVICE void place(std::uint64_t magnitude, unsigned position, std::int32_t sign) {
+    const unsigned index = position / digit_bits;
+    const unsigned shift = position - index * digit_bits;
+    if constexpr (Format::pieces == 1) {
+      const std::int32_t term = with_sign(static_cast<std::int32_t>(magnitude), sign);
+      limb(index) += std::int64_t{term} * (1 << shift);
+    } else {
+      const std::int64_t term = with_sign(static_cast<std::int64_t>(magnitude), sign);
+      limb(index) += digit_of<Format>(term << shift);
+      limb(index + 1) += term >> (digit_bits - shift);
+    }
+  }
+
+  RECKON_HOST_DEVICE void place_wide(std::uint64_t a, std::uint64_t b, unsigned position,
+                                     std::int32_t sign) {
+    __extension__ using wide = __int128;
+    const unsigned index = position / digit_bits;
+    const unsigned shift = position - index * digit_bits;
+    const wide term =
+        wide{with_sign(static_cast<std::int64_t>(a), sign)} * static_cast<std::int64_t>(b);
+    const wide rest = term >> ((digit_bits - shift) % 64);
+    limb(index) += digit_of<Format>(static_cast<std::int64_t>(term) << shift);
+    limb(index + 1) += digit_of<Format>(static_cast<std::int64_t>(rest));
+    limb(index + 2) += static_cast<std::int64_t>(rest >> digit_bits);
+  }
+
+  std::int64_t* limbs_;
+  int room_ = Format::adds_between_carries;
+  unsigned specials_ = 0;
+  std::int32_t all_signs_ = -1;
+  std::int32_t any_sign_ = 0;
+};
+
+} // namespace reckon::detail

@@ -1,0 +1,125 @@
+// Single IEEE operations that no compiler flag can fuse, reorder or flush.
+//
+// On the device they are intrinsics and PTX. On the host they are plain operations whose results
+// are opaque, and they expect the default floating-point environment, which the caller sets.
+#pragma once
+
+#include <reckon/detail/config.hpp>
+#include <reckon/exact/ieee.hpp>
+
+namespace reckon::detail {
+
+/// The exact result of an operation is value + error.
+template <class Number>
+struct split {
+  Number value;
+  Number error;
+};
+
+struct interval {
+  double down;
+  double up;
+};
+
+RECKON_HOST_DEVICE inline double add_nearest(double a, double b) {
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(__dadd_rn(a, b), opaque(a + b));
+}
+
+RECKON_HOST_DEVICE inline double subtract_nearest(double a, double b) {
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(__dsub_rn(a, b), opaque(a - b));
+}
+
+RECKON_HOST_DEVICE inline double multiply_nearest(double a, double b) {
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(__dmul_rn(a, b), opaque(a * b));
+}
+
+/// Knuth's TwoSum. It is exact whatever the magnitudes, subnormals included; if any step overflows,
+/// the error is not finite.
+RECKON_HOST_DEVICE inline split<double> two_sum(double a, double b) {
+  const double sum = add_nearest(a, b);
+  const double b_part = subtract_nearest(sum, a);
+  const double a_part = subtract_nearest(sum, b_part);
+  return {sum, add_nearest(subtract_nearest(a, a_part), subtract_nearest(b, b_part))};
+}
+
+/// a + b rounded up or down, for a host that stays in round-to-nearest. Overflow gives a value that
+/// is not finite.
+inline double add_directed(double a, double b, bool upward) {
+  const auto [sum, error] = two_sum(a, b);
+  if (!is_finite(error)) {
+    return is_finite(sum) ? error : sum;
+  }
+  if (is_zero(error) || has_sign(error) == upward) {
+    return sum;
+  }
+  // An inexact sum is not zero, so its neighbour has the same sign.
+  return from_bits<double>(has_sign(sum) == upward ? to_bits(sum) - 1 : to_bits(sum) + 1);
+}
+
+RECKON_HOST_DEVICE inline double add_down(double a, double b) {
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(__dadd_rd(a, b), add_directed(a, b, false));
+}
+
+RECKON_HOST_DEVICE inline double add_up(double a, double b) {
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(__dadd_ru(a, b), add_directed(a, b, true));
+}
+
+/// a * b - product by Dekker's method, for a host that may have no fused multiply-add. It is exact
+/// unless a step overflows (it is then not finite) or underflows (it is then off by less than
+/// underflow_slack).
+inline double product_error_by_halves(double a, double b, double product) {
+  const auto halve = [](double x) {
+    const double scaled = multiply_nearest(x, 0x1p27 + 1);
+    const double high = subtract_nearest(scaled, subtract_nearest(scaled, x));
+    return split<double>{high, subtract_nearest(x, high)};
+  };
+  const auto [a_high, a_low] = halve(a);
+  const auto [b_high, b_low] = halve(b);
+  double error = subtract_nearest(multiply_nearest(a_high, b_high), product);
+  error = add_nearest(error, multiply_nearest(a_high, b_low));
+  error = add_nearest(error, multiply_nearest(a_low, b_high));
+  return add_nearest(error, multiply_nearest(a_low, b_low));
+}
+
+/// Far above the few subnormal steps that an underflowing product can lose, and itself normal,
+/// since subnormal arithmetic is slow on some CPUs.
+inline constexpr double underflow_slack = 0x1p-1022;
+
+/// Bounds on a * b - product, where `product` is a * b rounded to nearest. They are equal unless
+/// the difference underflows.
+RECKON_HOST_DEVICE inline interval product_error(double a, double b, double product) {
+#ifdef __CUDA_ARCH__
+  return {__fma_rd(a, b, -product), __fma_ru(a, b, -product)};
+#else
+  const double error = product_error_by_halves(a, b, product);
+  // A product above 2^-968 has all of its 106 bits at or above 2^-1074.
+  if (magnitude_bits(product) > to_bits(0x1p-968) || is_zero(a) || is_zero(b)) {
+    return {error, error};
+  }
+  return {add_down(error, -underflow_slack), add_up(error, underflow_slack)};
+#endif
+}
+
+// PTX, because --use_fast_math flushes float subnormals even in the intrinsics for these two.
+
+RECKON_HOST_DEVICE inline double widen(float a) {
+#ifdef __CUDA_ARCH__
+  double result = 0;
+  asm("cvt.f64.f32 %0, %1;" : "=d"(result) : "f"(a));
+  return result;
+#else
+  return opaque(static_cast<double>(opaque(a)));
+#endif
+}
+
+RECKON_HOST_DEVICE inline float narrow(double a) {
+#ifdef __CUDA_ARCH__
+  float result = 0;
+  asm("cvt.rn.f32.f64 %0, %1;" : "=f"(result) : "d"(a));
+  return result;
+#else
+  return opaque(static_cast<float>(a));
+#endif
+}
+
+} // namespace reckon::detail

@@ -1,0 +1,180 @@
+// Buffers that calls borrow, so that a warm call allocates nothing.
+#pragma once
+
+#include <reckon/detail/message.hpp>
+#include <reckon/gpu/capture.hpp>
+#include <reckon/gpu/context.hpp>
+#include <reckon/gpu/status.hpp>
+
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail::on_gpu {
+
+/// Device memory, pinned host memory that kernels can write, and an event. It has no destructor,
+/// because all three die with their context and must then be left alone.
+struct buffer {
+  std::byte* device = nullptr;
+  std::byte* host = nullptr;
+  cudaEvent_t event = nullptr;
+
+  /// Held by a call, or by a graph. What follows belongs to the holder, or else to the cache.
+  std::atomic<bool> taken = true;
+  /// The device memory has been zeroed once. Kernels restore the zeros that they rely on.
+  bool zeroed = false;
+  /// The id of the stream that may still be using the buffer, until `event`.
+  std::optional<unsigned long long> busy_on;
+
+  void create(call_name call, std::size_t device_bytes, std::size_t host_bytes) {
+    const outside_capture relaxed;
+    try {
+      check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), call, "making an event");
+      if (device_bytes != 0) {
+        check(cudaMalloc(reinterpret_cast<void**>(&device), device_bytes), call,
+              "allocating scratch memory");
+      }
+      if (host_bytes != 0) {
+        // With unified addressing, kernels use the same pointer as the host.
+        check(cudaHostAlloc(reinterpret_cast<void**>(&host), host_bytes, cudaHostAllocMapped), call,
+              "allocating pinned memory");
+      }
+    } catch (...) {
+      destroy();
+      throw;
+    }
+  }
+
+  void destroy() const noexcept {
+    if (event != nullptr) {
+      succeeded(cudaEventDestroy(event));
+    }
+    if (device != nullptr) {
+      succeeded(cudaFree(device));
+    }
+    if (host != nullptr) {
+      succeeded(cudaFreeHost(host));
+    }
+  }
+};
+
+inline unsigned long long stream_id(call_name call, const gpu_place& where) {
+  // Unlike a handle, an id is never used again.
+  unsigned long long id = 0;
+  check(cudaStreamGetId(where.native, &id), call, "identifying the stream");
+  return id;
+}
+
+/// Holds a buffer, or none, for one call. The call must end its use with finished() or
+/// in_flight(). If it throws first, the stream is waited for, and the buffer zeroed again.
+class lease {
+public:
+  lease() = default;
+  lease(std::shared_ptr<buffer> held, const gpu_place& where)
+      : held_(std::move(held)), where_(where) {}
+  lease(lease&&) noexcept = default;
+  lease& operator=(lease&&) = delete;
+
+  ~lease() {
+    if (held_) {
+      if_still_there(where_, [&] {
+        if (!is_capturing("", where_)) {
+          wait_for("", where_);
+        }
+      });
+      held_->zeroed = false;
+      held_->taken = false;
+    }
+  }
+
+  explicit operator bool() const noexcept { return held_ != nullptr; }
+  buffer* operator->() const noexcept { return held_.get(); }
+
+  /// The device is done with the buffer.
+  void finished() noexcept {
+    held_->busy_on.reset();
+    hand_over()->taken = false;
+  }
+
+  /// The work now on the stream still uses the buffer.
+  void in_flight(call_name call) {
+    const unsigned long long id = stream_id(call, where_);
+    check(cudaEventRecord(held_->event, where_.native), call, "recording an event");
+    held_->busy_on = id;
+    hand_over()->taken = false;
+  }
+
+  /// The buffer stays taken, until its new holder says otherwise.
+  std::shared_ptr<buffer> hand_over() noexcept { return std::move(held_); }
+
+private:
+  std::shared_ptr<buffer> held_;
+  gpu_place where_;
+};
+
+/// One context's buffers of one shape. Taking one never waits, and never orders two streams.
+class buffer_cache {
+public:
+  buffer_cache(std::size_t device_bytes, std::size_t host_bytes, std::size_t limit)
+      : device_bytes_(device_bytes), host_bytes_(host_bytes), limit_(limit) {}
+
+  /// An idle buffer; none if `limit` are in use. With `queued_on`, the id of the place's stream,
+  /// one that is busy there will do too, for a user that is ordered on that stream.
+  lease take(call_name call, const gpu_place& where,
+             std::optional<unsigned long long> queued_on = std::nullopt) {
+    const std::scoped_lock lock(mutex_);
+    for (const std::shared_ptr<buffer>& candidate : buffers_) {
+      if (!candidate->taken && (!candidate->busy_on || candidate->busy_on == queued_on)) {
+        candidate->taken = true;
+        return {candidate, where};
+      }
+    }
+    const outside_capture relaxed;
+    for (const std::shared_ptr<buffer>& candidate : buffers_) {
+      if (!candidate->taken &&
+          (!candidate->busy_on || cudaEventQuery(candidate->event) == cudaSuccess)) {
+        candidate->busy_on.reset();
+        candidate->taken = true;
+        return {candidate, where};
+      }
+    }
+    if (buffers_.size() == limit_) {
+      return {};
+    }
+    const auto made = std::make_shared<buffer>();
+    buffers_.reserve(buffers_.size() + 1);
+    made->create(call, device_bytes_, host_bytes_);
+    buffers_.push_back(made);
+    return {made, where};
+  }
+
+  /// Frees the buffers that nothing uses.
+  void trim() {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(buffers_, [](const std::shared_ptr<buffer>& candidate) {
+      const bool idle = !candidate->taken &&
+                        (!candidate->busy_on || cudaEventQuery(candidate->event) == cudaSuccess);
+      if (idle) {
+        candidate->destroy();
+      }
+      return idle;
+    });
+  }
+
+private:
+  std::size_t device_bytes_;
+  std::size_t host_bytes_;
+  std::size_t limit_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<buffer>> buffers_;
+};
+
+} // namespace reckon::detail::on_gpu
+#pragma GCC visibility pop

@@ -1,0 +1,106 @@
+// What the library keeps for a device between calls, until the device is reset.
+#pragma once
+
+#include <reckon/detail/message.hpp>
+#include <reckon/gpu/buffer_cache.hpp>
+#include <reckon/gpu/context.hpp>
+#include <reckon/gpu/status.hpp>
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <limits>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail::on_gpu {
+
+inline constexpr std::size_t scratch_bytes = std::size_t{64} << 10;
+inline constexpr std::size_t mailbox_bytes = 256;
+inline constexpr std::size_t small_stage_bytes = std::size_t{64} << 10;
+inline constexpr std::size_t large_stage_bytes = std::size_t{8} << 20;
+
+inline int device_attribute(call_name call, cudaDeviceAttr attribute, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device), call, "asking about the device");
+  return value;
+}
+
+/// Scratch that a capture has taken for one of its streams, and that its graph now holds.
+struct graph_scratch {
+  unsigned long long capture_id;
+  cudaStream_t stream;
+  std::byte* memory;
+  std::weak_ptr<void> hold;
+};
+
+struct device_state {
+  gpu_place default_place;
+  std::size_t multiprocessors;
+  bool has_fast_doubles;
+
+  /// One for each reduction in progress on a stream of its own.
+  buffer_cache scratch{scratch_bytes, mailbox_bytes, std::numeric_limits<std::size_t>::max()};
+  /// Pinned memory for copies: at most 1 MiB and 48 MiB.
+  buffer_cache small_stages{0, small_stage_bytes, 16};
+  buffer_cache large_stages{0, large_stage_bytes, 6};
+  /// Only their events are used, to make one stream wait for another.
+  buffer_cache links{0, 0, std::numeric_limits<std::size_t>::max()};
+
+  std::mutex graphs_mutex;
+  std::vector<graph_scratch> graphs;
+
+  device_state(call_name call, const gpu_place& where)
+      : default_place{cudaStreamLegacy, where.context, where.context_id, where.device},
+        multiprocessors(static_cast<std::size_t>(
+            device_attribute(call, cudaDevAttrMultiProcessorCount, where.device))),
+        has_fast_doubles(device_attribute(call, cudaDevAttrSingleToDoublePrecisionPerfRatio,
+                                          where.device) <= 8) {}
+
+  /// For a place that has been entered.
+  static device_state& of(call_name call, const gpu_place& where) {
+    registry& all = states();
+    const std::scoped_lock lock(all.mutex);
+    for (device_state& state : all.list) {
+      if (state.default_place.context_id == where.context_id) {
+        return state;
+      }
+    }
+    all.list.remove_if([&](const device_state& old) { return !is_alive(call, old.default_place); });
+    return all.list.emplace_back(call, where);
+  }
+
+  /// Frees the idle buffers of every device, after waiting for it.
+  static void trim_all(call_name call) {
+    registry& all = states();
+    const std::scoped_lock lock(all.mutex);
+    for (device_state& state : all.list) {
+      if (is_alive(call, state.default_place)) {
+        const context_switch scope(call, state.default_place.context);
+        check(cudaDeviceSynchronize(), call, "waiting for the device");
+        for (buffer_cache* cache :
+             {&state.scratch, &state.small_stages, &state.large_stages, &state.links}) {
+          cache->trim();
+        }
+      }
+    }
+  }
+
+private:
+  struct registry {
+    std::mutex mutex;
+    std::list<device_state> list;
+  };
+
+  /// Never destroyed, so that static arrays can outlive everything.
+  static registry& states() {
+    static auto* const all = new registry;
+    return *all;
+  }
+};
+
+} // namespace reckon::detail::on_gpu
+#pragma GCC visibility pop

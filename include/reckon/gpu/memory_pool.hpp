@@ -1,0 +1,186 @@
+// Device memory: a private stream-ordered pool for each device, or plain cudaMalloc.
+#pragma once
+
+#include <reckon/detail/backend.hpp>
+#include <reckon/detail/message.hpp>
+#include <reckon/gpu/capture.hpp>
+#include <reckon/gpu/context.hpp>
+#include <reckon/gpu/status.hpp>
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail::on_gpu {
+
+[[noreturn]] inline void fail_for_memory(call_name call, std::size_t bytes, int device) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  succeeded(cudaMemGetInfo(&free, &total));
+  fail<out_of_memory>(call, bytes, " bytes asked for, but device ", device, " has ", free, " of ",
+                      total, " free; drop other arrays, or work in pieces");
+}
+
+/// It belongs to the device and not to a context: CUDA keeps pools, and what was allocated from
+/// them, across a device reset. Its members expect the device to be current.
+class memory_pool {
+public:
+  /// Pools are never destroyed, so that static arrays can outlive everything.
+  static memory_pool& of(int device) {
+    registry& all = pools();
+    const std::scoped_lock lock(all.mutex);
+    return all.by_device[device];
+  }
+
+  static std::vector<int> devices_used() {
+    registry& all = pools();
+    const std::scoped_lock lock(all.mutex);
+    std::vector<int> devices;
+    devices.reserve(all.by_device.size());
+    for (const auto& entry : all.by_device) {
+      devices.push_back(entry.first);
+    }
+    return devices;
+  }
+
+  allocation<gpu> allocate(call_name call, std::size_t bytes, const gpu_place& where) {
+    const bool in_graph = is_capturing(call, where);
+    const outside_capture relaxed;
+    std::call_once(created_, [&] { create(call, where.device); });
+
+    void* address = nullptr;
+    const cudaError_t status = bytes > device_bytes_
+                                   ? cudaErrorMemoryAllocation
+                                   : cudaMallocFromPoolAsync(&address, bytes, pool_, where.native);
+    if (status == cudaErrorMemoryAllocation) {
+      succeeded(status);
+      fail_for_memory(call, bytes, where.device);
+    }
+    check(status, call, "allocating");
+    if (in_graph) {
+      return {address, bytes, release_to_graph};
+    }
+    note_use(static_cast<std::int64_t>(bytes));
+    return {address, bytes, release};
+  }
+
+  /// Gives back all that no array holds. Waits for the device.
+  void trim(call_name call) {
+    check(cudaDeviceSynchronize(), call, "waiting for the device");
+    std::unique_lock lock(mutex_);
+    const auto orphans = std::exchange(orphans_, {});
+    lock.unlock();
+    for (const allocation<gpu>& block : orphans) {
+      free_on(block, cudaStreamLegacy);
+    }
+    check(cudaDeviceSynchronize(), call, "waiting for the device");
+    if (pool_ != nullptr) {
+      check(cudaMemPoolTrimTo(pool_, 0), call, "trimming the pool");
+    }
+  }
+
+private:
+  struct registry {
+    std::mutex mutex;
+    std::map<int, memory_pool> by_device;
+  };
+
+  static registry& pools() {
+    static auto* const all = new registry;
+    return *all;
+  }
+
+  void create(call_name call, int device) {
+    std::size_t free = 0;
+    check(cudaMemGetInfo(&free, &device_bytes_), call, "asking for the device's memory");
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device;
+    check(cudaMemPoolCreate(&pool_, &properties), call,
+          "making a memory pool (reckon::unpooled needs none)");
+  }
+
+  /// Lets the pool keep 1/32 of the device beyond what is in use. CUDA's threshold counts both, so
+  /// a fixed one would either hoard, or keep nothing once large arrays exist.
+  void note_use(std::int64_t change) {
+    const std::scoped_lock lock(mutex_);
+    bytes_in_use_ += change;
+    std::uint64_t threshold = static_cast<std::uint64_t>(bytes_in_use_) + device_bytes_ / 32;
+    succeeded(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold));
+  }
+
+  void free_on(const allocation<gpu>& block, cudaStream_t stream) {
+    const outside_capture relaxed;
+    succeeded(cudaFreeAsync(block.address, stream));
+    note_use(-static_cast<std::int64_t>(block.bytes));
+  }
+
+  static void release(const allocation<gpu>& block, const gpu_place& where) noexcept {
+    try {
+      if (exiting) {
+        return;
+      }
+      // After a reset the array's stream is gone, and so is all its work, but not its memory.
+      const gpu_place home = is_alive("", where) ? where : place_of_device("", where.device);
+      const context_switch scope("", home.context);
+      memory_pool& pool = of(home.device);
+      cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+      if (succeeded(cudaStreamIsCapturing(home.native, &capture)) &&
+          capture == cudaStreamCaptureStatusNone) {
+        pool.free_on(block, home.native);
+      } else {
+        const std::scoped_lock lock(pool.mutex_);
+        pool.orphans_.push_back(block);
+      }
+    } catch (...) { // NOLINT(bugprone-empty-catch): the device is unusable, and holds the memory
+    }
+  }
+
+  static void release_to_graph(const allocation<gpu>& block, const gpu_place& where) noexcept {
+    if_still_there(where, [&] { succeeded(cudaFreeAsync(block.address, where.native)); });
+  }
+
+  std::once_flag created_;
+  cudaMemPool_t pool_ = nullptr;
+  std::size_t device_bytes_ = 0;
+
+  std::mutex mutex_;
+  std::int64_t bytes_in_use_ = 0;
+  // Dropped while their stream was captured, where a free would be replayed. trim() frees them.
+  std::vector<allocation<gpu>> orphans_;
+};
+
+inline void release_unpooled(const allocation<gpu>& block, const gpu_place& where) noexcept {
+  if_still_there(where, [&] {
+    // cudaFree only may wait for the work that uses the memory.
+    if (!is_capturing("", where)) {
+      wait_for("", where);
+    }
+    const outside_capture relaxed;
+    succeeded(cudaFree(block.address));
+  });
+}
+
+inline allocation<gpu> allocate_unpooled(call_name call, std::size_t bytes,
+                                         const gpu_place& where) {
+  refuse_capture(call, where, "make unpooled arrays beforehand");
+  const outside_capture relaxed;
+  void* address = nullptr;
+  const cudaError_t status = cudaMalloc(&address, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    succeeded(status);
+    fail_for_memory(call, bytes, where.device);
+  }
+  check(status, call, "allocating");
+  return {address, bytes, release_unpooled};
+}
+
+} // namespace reckon::detail::on_gpu
+#pragma GCC visibility pop

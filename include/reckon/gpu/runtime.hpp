@@ -1,0 +1,185 @@
+// The GPU back end's streams, events, memory and copies. Plain C++: g++ compiles it.
+#pragma once
+
+#include <reckon/detail/backend.hpp>
+#include <reckon/detail/config.hpp>
+#include <reckon/detail/message.hpp>
+#include <reckon/errors.hpp>
+#include <reckon/gpu/buffer_cache.hpp>
+#include <reckon/gpu/capture.hpp>
+#include <reckon/gpu/context.hpp>
+#include <reckon/gpu/device_state.hpp>
+#include <reckon/gpu/memory_pool.hpp>
+#include <reckon/gpu/pinned_memory.hpp>
+#include <reckon/gpu/place.hpp>
+#include <reckon/gpu/status.hpp>
+#include <reckon/gpu/transfer.hpp>
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+
+namespace reckon::detail {
+
+RECKON_DETAIL_LOCAL inline bool gpu_is_available() noexcept {
+  int devices = 0;
+  return on_gpu::succeeded(cudaGetDeviceCount(&devices)) && devices > 0;
+}
+
+RECKON_DETAIL_LOCAL inline void trim_gpus() {
+  constexpr call_name call = "gpu::trim";
+  on_gpu::device_state::trim_all(call);
+  for (const int device : on_gpu::memory_pool::devices_used()) {
+    const auto scope = on_gpu::enter(call, on_gpu::place_of_device(call, device));
+    on_gpu::memory_pool::of(device).trim(call);
+  }
+}
+
+/// cpu/runtime.hpp says what each member does. Places passed in are bound, unless it says
+/// otherwise.
+template <>
+struct RECKON_DETAIL_LOCAL runtime<gpu> {
+  using place = detail::place<gpu>;
+  using native_stream = cudaStream_t;
+
+  static bool is_bound(const place& where) noexcept { return where.context != nullptr; }
+
+  static place bind(call_name call, const place& where) {
+    return is_bound(where) ? where : on_gpu::current_place(call);
+  }
+
+  static place default_place_of(call_name call, int device) {
+    return on_gpu::place_of_device(call, device);
+  }
+
+  static place place_of(call_name call, cudaStream_t stream) {
+    return on_gpu::place_of_stream(call, stream);
+  }
+
+  static std::shared_ptr<void> create_stream(call_name call, place& where) {
+    const auto scope = on_gpu::enter(call, where);
+    on_gpu::check(cudaStreamCreateWithFlags(&where.native, cudaStreamNonBlocking), call,
+                  "making a stream");
+    return {where.native, [where](cudaStream_t stream) {
+              on_gpu::if_still_there(where, [&] { on_gpu::succeeded(cudaStreamDestroy(stream)); });
+            }};
+  }
+
+  static void synchronize(call_name call, const place& where) {
+    const auto scope = on_gpu::enter(call, where);
+    on_gpu::refuse_capture(call, where, "wait after launching the graph");
+    on_gpu::wait_for(call, where);
+  }
+
+  static void order(call_name call, const place& first, const place& then) {
+    constexpr const char* remedy = "put every array of the call on the capturing stream";
+    const auto first_scope = on_gpu::enter(call, first);
+    on_gpu::refuse_capture(call, first, remedy);
+    {
+      const auto then_scope = on_gpu::enter(call, then);
+      on_gpu::refuse_capture(call, then, remedy);
+    }
+    on_gpu::lease link = on_gpu::device_state::of(call, first).links.take(call, first);
+    on_gpu::check(cudaEventRecord(link->event, first.native), call, "recording an event");
+    const on_gpu::context_switch then_scope(call, then.context);
+    // The wait is for what the event holds now, so the event is free again at once.
+    on_gpu::check(cudaStreamWaitEvent(then.native, link->event, 0), call, "ordering two streams");
+    link.finished();
+  }
+
+  static std::shared_ptr<void> record_event(call_name call, const place& where) {
+    const auto scope = on_gpu::enter(call, where);
+    if (on_gpu::is_capturing(call, where)) {
+      return nullptr;
+    }
+    cudaEvent_t made = nullptr;
+    on_gpu::check(cudaEventCreateWithFlags(&made, cudaEventDisableTiming), call, "making an event");
+    std::shared_ptr<void> event(made, [where](cudaEvent_t old) {
+      on_gpu::if_still_there(where, [&] { on_gpu::succeeded(cudaEventDestroy(old)); });
+    });
+    on_gpu::check(cudaEventRecord(made, where.native), call, "recording an event");
+    return event;
+  }
+
+  static bool event_is_ready(call_name call, void* event, const place& where, bool wait) {
+    if (on_gpu::exiting || !on_gpu::is_alive(call, where)) {
+      return true;
+    }
+    const on_gpu::context_switch scope(call, where.context);
+    const on_gpu::outside_capture relaxed;
+    auto* const native = static_cast<cudaEvent_t>(event);
+    const cudaError_t status = wait ? cudaEventSynchronize(native) : cudaEventQuery(native);
+    if (status != cudaErrorNotReady) {
+      on_gpu::check(status, call, "waiting for a copy");
+    }
+    return status == cudaSuccess;
+  }
+
+  static void order_after_event(call_name call, void* event, const place& then) {
+    const auto scope = on_gpu::enter(call, then);
+    on_gpu::refuse_capture(call, then, "wait for the earlier copies of this pinned memory first");
+    on_gpu::check(cudaStreamWaitEvent(then.native, static_cast<cudaEvent_t>(event), 0), call,
+                  "ordering two copies");
+  }
+
+  static allocation<gpu> allocate(call_name call, std::size_t bytes, memory_kind kind,
+                                  const place& where) {
+    const auto scope = on_gpu::enter(call, where);
+    return kind == memory_kind::unpooled
+               ? on_gpu::allocate_unpooled(call, bytes, where)
+               : on_gpu::memory_pool::of(where.device).allocate(call, bytes, where);
+  }
+
+  static std::shared_ptr<void> allocate_pinned(call_name call, std::size_t bytes) {
+    return on_gpu::allocate_pinned(call, bytes);
+  }
+
+  static void set_bytes(call_name call, void* to, std::byte value, std::size_t bytes,
+                        const place& where) {
+    const auto scope = on_gpu::enter(call, where);
+    on_gpu::check(cudaMemsetAsync(to, static_cast<int>(value), bytes, where.native), call,
+                  "setting memory");
+  }
+
+  static void upload(call_name call, void* to, const void* from, std::size_t bytes,
+                     const place& where) {
+    on_gpu::transfer(call, to, from, bytes, cudaMemcpyHostToDevice, where);
+  }
+
+  static void download(call_name call, void* to, const void* from, std::size_t bytes,
+                       const place& where) {
+    on_gpu::transfer(call, to, from, bytes, cudaMemcpyDeviceToHost, where);
+  }
+
+  static void enqueue_copy(call_name call, void* to, const void* from, std::size_t bytes,
+                           const place& where) {
+    const auto scope = on_gpu::enter(call, where);
+    on_gpu::enqueue_copy(call, to, from, bytes, cudaMemcpyDefault, where);
+  }
+
+  static void check_foreign(call_name call, const std::byte* first, std::size_t count,
+                            std::size_t element_bytes, const place& where) {
+    const auto scope = on_gpu::enter(call, where);
+    if (on_gpu::is_capturing(call, where)) {
+      return; // memory that a graph will allocate is not there yet
+    }
+    const cudaPointerAttributes start = on_gpu::attributes_of(call, first);
+    if (start.type == cudaMemoryTypeUnregistered) {
+      fail<std::invalid_argument>(call, "the pointer is not to device memory; copy host data into "
+                                        "a device_vector");
+    }
+    if (start.type == cudaMemoryTypeDevice && start.device != where.device) {
+      fail<std::invalid_argument>(call, "the memory is on device ", start.device,
+                                  ", but the stream is on device ", where.device);
+    }
+    if (on_gpu::attributes_of(call, first + count * element_bytes - 1).type != start.type) {
+      fail<size_error>(call, count, " elements of ", element_bytes,
+                       " bytes reach past the end of "
+                       "the device memory (the count is in elements, not bytes)");
+    }
+  }
+};
+
+} // namespace reckon::detail

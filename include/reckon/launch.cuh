@@ -1,0 +1,100 @@
+// Launching users' own kernels, with their arguments checked and their failures reported.
+//
+// A device array becomes the device_span or typed pointer that the kernel declares, and a number
+// follows the scalar rule. The kernel runs on the stream given first, else on its first array's,
+// else on the default one; it is ordered with the streams of all its arrays, and is not waited for.
+// A launch that fails throws cuda_error, and says what to change.
+#pragma once
+
+#include <reckon/detail/config.hpp>
+#include <reckon/detail/count.hpp>
+#include <reckon/detail/kernel_arguments.cuh>
+#include <reckon/detail/operand.hpp>
+#include <reckon/detail/ordering.hpp>
+#include <reckon/gpu/launch.cuh>
+#include <reckon/gpu/launch_shape.cuh>
+#include <reckon/grid.hpp>
+#include <reckon/stream.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+#pragma GCC visibility push(hidden)
+namespace reckon {
+
+namespace detail {
+
+inline std::array<std::size_t, 3> along_axes(const grid::dimensions& d) { return {d.x, d.y, d.z}; }
+
+/// `Shape` is a grid, or the count of a grid-stride loop.
+template <class Shape, class... Parameters, class... Arguments>
+void launch_kernel(const basic_stream<gpu>* on, void (*kernel)(Parameters...), const Shape& shape,
+                   Arguments&... arguments) {
+  constexpr call_name call = "launch";
+  constexpr bool own_grid = std::same_as<Shape, grid>;
+  if constexpr (sizeof...(Parameters) != sizeof...(Arguments)) {
+    static_assert(never<Shape>, "reckon: the kernel has another number of parameters; pass one "
+                                "argument for each, after the count or the grid");
+  } else if constexpr (!own_grid && (std::is_pointer_v<Parameters> || ...)) {
+    static_assert(never<Shape>,
+                  "reckon: launch(kernel, n, ...) is for a kernel that takes spans "
+                  "and loops over grid_stride; for raw pointers pass grid::covering(n)");
+  } else if constexpr ((require_argument<Parameters, Arguments>() && ...)) {
+    if constexpr (!own_grid) {
+      if (shape.get(call) == 0) {
+        return;
+      }
+    }
+    const place<gpu> where = on != nullptr
+                                 ? runtime<gpu>::bind(call, access::place_of(*on))
+                                 : first_place<gpu>(call, detail::place_of_argument(arguments)...);
+    const auto scope = on_gpu::enter(call, where);
+    const auto* const address = reinterpret_cast<const void*>(kernel);
+    on_gpu::launch_shape checked;
+    if constexpr (own_grid) {
+      checked = on_gpu::checked_shape(call, address, along_axes(shape.blocks),
+                                      along_axes(shape.threads), shape.shared_bytes, where);
+    } else {
+      checked = on_gpu::shape_for_loop(call, address, shape.magnitude, where);
+    }
+    detail::run_kernel(
+        call, where,
+        [&] {
+          on_gpu::start(call, where, kernel, checked,
+                        detail::as_parameter<Parameters>(arguments, where)...);
+        },
+        detail::place_of_argument(arguments)...);
+  }
+}
+
+} // namespace detail
+
+/// For a kernel over spans that loops `for (std::size_t i : reckon::grid_stride(...))`. The library
+/// picks a grid for `count` items, and launches nothing for none. The count is not passed on.
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), detail::count count, Arguments&&... arguments) {
+  detail::launch_kernel(nullptr, kernel, count, arguments...);
+}
+
+/// For any kernel.
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), const grid& shape, Arguments&&... arguments) {
+  detail::launch_kernel(nullptr, kernel, shape, arguments...);
+}
+
+template <class... Parameters, class... Arguments>
+void launch(const basic_stream<gpu>& on, void (*kernel)(Parameters...), detail::count count,
+            Arguments&&... arguments) {
+  detail::launch_kernel(&on, kernel, count, arguments...);
+}
+
+template <class... Parameters, class... Arguments>
+void launch(const basic_stream<gpu>& on, void (*kernel)(Parameters...), const grid& shape,
+            Arguments&&... arguments) {
+  detail::launch_kernel(&on, kernel, shape, arguments...);
+}
+
+} // namespace reckon
+#pragma GCC visibility pop

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <reckon/detail/access.hpp>
+#include <reckon/detail/config.hpp>
+#include <reckon/detail/count.hpp>
+#include <reckon/detail/pending_copies.hpp>
+#include <reckon/detail/traits.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <ranges>
+#include <type_traits>
+
+namespace reckon {
+
+/// A slice of a pinned_vector: a host range that copy_async accepts. It keeps nothing alive.
+template <class T, class Backend>
+class pinned_span {
+public:
+  using element_type = T;
+  using value_type = std::remove_const_t<T>;
+  using size_type = std::size_t;
+  using backend_type = Backend;
+  using iterator = T*;
+
+  pinned_span() = default;
+
+  /// Adds const.
+  template <class U>
+    requires(std::same_as<const U, T> && !std::same_as<U, T>)
+  pinned_span(const pinned_span<U, Backend>& other)
+      : data_(other.data_), size_(other.size_), pending_(other.pending_) {}
+
+  [[nodiscard]] T* data() const noexcept { return data_; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+  [[nodiscard]] T* begin() const noexcept { return data_; }
+  [[nodiscard]] T* end() const noexcept { return data_ + size_; }
+
+  /// Checked if the whole build defines RECKON_CHECKED. It does not wait for copies.
+  T& operator[](std::size_t index) const {
+    if constexpr (detail::checked_indices) {
+      detail::check_index("pinned_span::operator[]", index, size_);
+    }
+    return data_[index];
+  }
+
+  [[nodiscard]] pinned_span span() const noexcept { return *this; }
+
+  /// A slice out of range throws size_error.
+  [[nodiscard]] pinned_span subspan(detail::count offset, detail::count count) const {
+    detail::check_slice("subspan", offset, count, size_);
+    return {data_ + offset.magnitude, count.magnitude, pending_};
+  }
+
+  /// From `offset` to the end.
+  [[nodiscard]] pinned_span subspan(detail::count offset) const {
+    return subspan(offset, offset.magnitude < size_ ? size_ - offset.magnitude : 0);
+  }
+
+  [[nodiscard]] pinned_span first(detail::count count) const {
+    detail::check_slice("first", 0, count, size_);
+    return {data_, count.magnitude, pending_};
+  }
+
+private:
+  friend detail::access;
+  template <class, class>
+  friend class pinned_span;
+
+  pinned_span(T* data, std::size_t size, detail::pending_copies<Backend>* pending)
+      : data_(data), size_(size), pending_(pending) {}
+
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+  detail::pending_copies<Backend>* pending_ = nullptr;
+};
+
+} // namespace reckon
+
+template <class T, class Backend>
+inline constexpr bool std::ranges::enable_borrowed_range<reckon::pinned_span<T, Backend>> = true;

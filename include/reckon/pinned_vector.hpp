@@ -1,0 +1,151 @@
+#pragma once
+
+#include <reckon/detail/access.hpp>
+#include <reckon/detail/copying.hpp>
+#include <reckon/detail/count.hpp>
+#include <reckon/detail/operand.hpp>
+#include <reckon/detail/owner.hpp>
+#include <reckon/detail/pending_copies.hpp>
+#include <reckon/detail/scalar.hpp>
+#include <reckon/detail/traits.hpp>
+#include <reckon/pinned_span.hpp>
+#include <reckon/tags.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace reckon {
+
+/// Owns page-locked host memory, which the GPU copies at full speed and without the host's help.
+/// Locking pages is slow, so make one and keep it.
+///
+/// It is a host range. Freeing or resizing it, or passing it to the library, waits for the
+/// copy_async calls that would race; before touching the elements yourself, wait for the event.
+/// It is made, moved and sliced as a device_vector is.
+template <class T, class Backend>
+class pinned_vector : public detail::owner<pinned_vector<T, Backend>, T, Backend, pinned_span> {
+  static constexpr detail::call_name constructor = "pinned_vector";
+  using block = detail::pending_copies<Backend>;
+
+public:
+  using iterator = T*;
+  using const_iterator = const T*;
+
+  pinned_vector() = default;
+
+  pinned_vector(detail::count count, uninitialized_t /*tag*/) {
+    reserve_for(constructor, count.get(constructor));
+    size_ = count.magnitude;
+  }
+
+  explicit pinned_vector(detail::count count) : pinned_vector(count, uninitialized) {
+    detail::zero_elements(constructor, elements());
+  }
+
+  template <class Value = T>
+  pinned_vector(detail::count count, const Value& value) : pinned_vector(count, uninitialized) {
+    if constexpr (detail::require_scalar<Value, T>()) {
+      std::uninitialized_fill_n(begin(), size_, detail::scalar_from<T>(constructor, value));
+    }
+  }
+
+  pinned_vector(std::initializer_list<detail::list_item<T>> items)
+      : pinned_vector(items.size(), uninitialized) {
+    detail::copy_elements(constructor, detail::on_host(items.begin(), size_), elements());
+  }
+
+  template <detail::host_range Range>
+    requires(!std::same_as<std::remove_cvref_t<Range>, pinned_vector>)
+  explicit pinned_vector(Range&& host) : pinned_vector(std::ranges::size(host), uninitialized) {
+    if constexpr (detail::require_same_type<T, detail::value_of<Range>>()) {
+      detail::copy_elements(constructor, detail::operand_of(constructor, host), elements());
+    }
+  }
+
+  pinned_vector(pinned_vector&& other) noexcept { *this = std::move(other); }
+
+  pinned_vector& operator=(pinned_vector&& other) noexcept {
+    block_ = std::move(other.block_);
+    size_ = std::exchange(other.size_, 0);
+    capacity_ = std::exchange(other.capacity_, 0);
+    return *this;
+  }
+
+  ~pinned_vector() = default;
+
+  explicit pinned_vector(const pinned_vector&) = delete;   // reckon: use clone() or std::move
+  pinned_vector& operator=(const pinned_vector&) = delete; // reckon: use clone() or std::move
+
+  template <class Self>
+    requires std::same_as<std::remove_const_t<Self>, pinned_vector>
+  pinned_vector(Self& /*other*/) {
+    detail::refuse_copy<Self>();
+  }
+
+  [[nodiscard]] pinned_vector clone() const { return pinned_vector(view()); }
+
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+
+  /// Keeps the contents, and zeroes the rest.
+  void resize(detail::count count) {
+    const std::size_t size = count.get("resize");
+    wait_for_copies("resize");
+    this->grow_to(size);
+    if (size > size_) {
+      detail::zero_elements("resize", elements().part(size_, size - size_));
+    }
+    size_ = size;
+  }
+
+  /// Keeps the memory.
+  void clear() noexcept { size_ = 0; }
+
+  [[nodiscard]] T* begin() noexcept { return view().begin(); }
+  [[nodiscard]] T* end() noexcept { return view().end(); }
+  [[nodiscard]] const T* begin() const noexcept { return view().begin(); }
+  [[nodiscard]] const T* end() const noexcept { return view().end(); }
+  T& operator[](std::size_t index) { return view()[index]; }
+  const T& operator[](std::size_t index) const { return view()[index]; }
+
+private:
+  friend detail::owner<pinned_vector, T, Backend, pinned_span>;
+
+  [[nodiscard]] detail::operand<T, detail::host_memory> elements() const noexcept {
+    return detail::on_host(block_ ? static_cast<T*>(block_->memory()) : nullptr, size_);
+  }
+
+  [[nodiscard]] pinned_span<T, Backend> view() const noexcept {
+    return detail::access::make<pinned_span<T, Backend>>(elements().data, size_, block_.get());
+  }
+
+  void wait_for_copies(detail::call_name call) {
+    if (block_) {
+      block_->wait(call, block::everything, true);
+    }
+  }
+
+  void reserve_for(detail::call_name call, std::size_t room) {
+    if (room > capacity_) {
+      auto larger = std::make_unique<block>(call, detail::bytes_of<T>(call, room));
+      wait_for_copies(call);
+      detail::copy_elements(call, elements(),
+                            detail::on_host(static_cast<T*>(larger->memory()), size_));
+      block_ = std::move(larger);
+      capacity_ = room;
+    }
+  }
+
+  std::unique_ptr<block> block_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+template <detail::host_range Range>
+pinned_vector(Range&&) -> pinned_vector<detail::value_of<Range>>;
+
+} // namespace reckon

@@ -1,0 +1,21 @@
+// The whole library. A file that only owns and copies arrays compiles sooner with
+// <reckon/device_vector.hpp> and <reckon/copy.hpp>.
+#pragma once
+
+#include <reckon/backend.hpp>
+#include <reckon/convert.hpp>
+#include <reckon/copy.hpp>
+#include <reckon/copy_async.hpp>
+#include <reckon/device_span.hpp>
+#include <reckon/device_vector.hpp>
+#include <reckon/elementwise.hpp>
+#include <reckon/errors.hpp>
+#include <reckon/event.hpp>
+#include <reckon/into.hpp>
+#include <reckon/launch.hpp>
+#include <reckon/pinned_span.hpp>
+#include <reckon/pinned_vector.hpp>
+#include <reckon/stream.hpp>
+#include <reckon/sum.hpp>
+#include <reckon/tags.hpp>
+#include <reckon/transform.hpp>

@@ -1,0 +1,18 @@
+// Arguments that choose how an owner is made.
+#pragma once
+
+namespace reckon {
+
+/// Leaves the elements as the allocator gave them, to be written before they are read.
+struct uninitialized_t {
+  explicit uninitialized_t() = default;
+};
+inline constexpr uninitialized_t uninitialized{};
+
+/// Takes plain cudaMalloc memory, not the pool's.
+struct unpooled_t {
+  explicit unpooled_t() = default;
+};
+inline constexpr unpooled_t unpooled{};
+
+} // namespace reckon

@@ -1,0 +1,91 @@
+// Element-wise work with a user's functor.
+//
+// On the GPU a functor is a __device__ lambda (nvcc --extended-lambda) or has a __device__ call
+// operator; RECKON_HOST_DEVICE makes one that serves both back ends. It is copied, and called for
+// the elements in any order and on many threads at once. Its arithmetic is the compiler's.
+#pragma once
+
+#include <reckon/detail/backend.hpp>
+#include <reckon/detail/config.hpp>
+#include <reckon/detail/count.hpp>
+#include <reckon/detail/elementwise.hpp>
+#include <reckon/detail/operand.hpp>
+#include <reckon/detail/ordering.hpp>
+#include <reckon/detail/traits.hpp>
+#include <reckon/device_span.hpp>
+
+#include <cstddef>
+
+#pragma GCC visibility push(hidden)
+namespace reckon {
+
+/// out[i] = function(x[i]), where the functor returns exactly out's element type. Streams, sizes
+/// and overlap are as in elementwise.hpp.
+template <class X, class Out, class Function>
+void transform(X&& x, Out&& out, Function function) {
+  if constexpr (detail::require_elementwise<Out, X>()) {
+    detail::run_elementwise("transform", out, function, x);
+  }
+}
+
+/// out[i] = function(x[i], y[i]). A call with iterators is left to std::transform.
+template <class X, class Y, class Out, class Function>
+  requires detail::array<Y>
+void transform(X&& x, Y&& y, Out&& out, Function function) {
+  if constexpr (detail::require_elementwise<Out, X, Y>()) {
+    detail::run_elementwise("transform", out, function, x, y);
+  }
+}
+
+namespace detail {
+
+template <class Backend, class... Arrays>
+consteval bool require_indexed_arrays() {
+  static_assert((device_array<Arrays> && ...),
+                "reckon: for_each_index passes on device arrays only; capture other values in the "
+                "functor, and copy host data into a device_vector");
+  if constexpr (!(device_array<Arrays> && ...)) {
+    return false;
+  } else if constexpr (!require_same_home<Backend, home_of<Arrays>...>()) {
+    return false;
+  } else {
+    return require_kernels<Backend>();
+  }
+}
+
+template <class... Arrays>
+struct first_backend {
+  using type = default_backend;
+};
+
+template <device_array First, class... Others>
+struct first_backend<First, Others...> {
+  using type = home_of<First>;
+};
+
+} // namespace detail
+
+/// Calls function(i, spans...) for each i below `count`, with a device_span of each array, which
+/// may have any size. Runs on the first array's stream, or else the default one, and does not wait.
+template <class Function, class... Arrays>
+void for_each_index(detail::count count, Function function, Arrays&&... arrays) {
+  using backend = detail::first_backend<Arrays...>::type;
+  if constexpr (detail::require_indexed_arrays<backend, Arrays...>()) {
+    constexpr detail::call_name call = "for_each_index";
+    const std::size_t size = count.get(call);
+    if (size != 0) {
+      const auto where =
+          detail::first_place<backend>(call, detail::operand_of(call, arrays).where...);
+      detail::run_kernel(
+          call, where,
+          [&] {
+            detail::kernels<backend>::for_each_index(call, where, size, function,
+                                                     detail::span_of(arrays)...);
+          },
+          detail::operand_of(call, arrays).where...);
+    }
+  }
+}
+
+} // namespace reckon
+#pragma GCC visibility pop

@@ -1,0 +1,41 @@
+// As mistakes.cpp, for users' kernels and symbols.
+#include <reckon/reckon.hpp>
+
+#include <utility>
+#include <vector>
+
+__global__ void over_doubles(double* x, int n);
+__global__ void over_span(reckon::device_span<float> x, float factor);
+
+__device__ float* symbol;
+
+// clang-format off
+void mistakes(reckon::device_vector<float>& f, reckon::device_vector<double>& d,
+              std::vector<float>& host) {
+#if defined(FLOATS_FOR_DOUBLE_POINTER) // the kernel declares another element type than this array has; change the kernel
+  reckon::launch(over_doubles, reckon::grid{1, 32}, f, 3);
+#elif defined(HOST_POINTER_FOR_SPAN) // the kernel takes device memory here, and a host pointer or range is none
+  reckon::launch(over_span, 3, host.data(), 2);
+#elif defined(CONST_FOR_WRITABLE_SPAN) // this call writes to a const array
+  reckon::launch(over_span, 3, std::as_const(f), 2);
+#elif defined(DOUBLE_FOR_FLOAT_PARAMETER) // a scalar must have the element's own type
+  reckon::launch(over_span, 3, f, 0.1);
+#elif defined(POINTERS_WITH_NO_GRID) // for raw pointers pass grid::covering(n)
+  reckon::launch(over_doubles, 3, d, 3);
+#elif defined(MISSING_ARGUMENT) // the kernel has another number of parameters
+  reckon::launch(over_span, 3, f);
+#elif defined(DEVICE_LAMBDA_RETURNS_DOUBLE) // the functor must return the output's element type
+  reckon::transform(f, f, [] __device__(float x) { return x * 2.0; });
+#elif defined(WRONG_LEVEL_OF_POINTER) // the element types differ
+  reckon::copy(host, reckon::symbol_span(symbol));
+#elif defined(BIND_WITHOUT_MOVE) // the binding owns the array; pass std::move(x)
+  auto binding = reckon::bind_symbol(symbol, f);
+#else
+  reckon::launch(over_doubles, reckon::grid::covering(3), d, 3);
+  reckon::launch(over_span, 3, f, 0.1F);
+  reckon::transform(f, f, [] __device__(float x) { return x * 2.0F; });
+  auto binding = reckon::bind_symbol(symbol, std::move(f));
+  reckon::copy(host, binding.span());
+#endif
+}
+// clang-format on

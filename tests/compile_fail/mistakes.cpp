@@ -1,0 +1,109 @@
+// Mistakes that must not compile. Each "#if defined(NAME)" is a test, which expects one error that
+// has the words after it. With no name defined this is a program of their twins, which compiles.
+#include <reckon/reckon.hpp>
+
+#include <span>
+#include <utility>
+#include <vector>
+
+using floats = reckon::device_vector<float>;
+using doubles = reckon::device_vector<double>;
+using reckon::device_span;
+
+void take(floats owner);
+
+// clang-format off
+void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>& host_f,
+              std::vector<double>& host_d, reckon::device_vector<float, reckon::cpu>& on_cpu,
+              reckon::pinned_vector<float>& pinned, float* pointer, void* untyped) {
+#if defined(COPY_DOUBLE_TO_FLOAT) // the element types differ; use reckon::convert(from, to)
+  reckon::copy(host_d, f);
+#elif defined(COPY_FLOAT_TO_DOUBLE) // the element types differ; use reckon::convert(from, to)
+  reckon::copy_n(f, 1, d);
+#elif defined(MAKE_FLOAT_FROM_DOUBLE) // the element types differ; use reckon::convert(from, to)
+  floats x(host_d);
+#elif defined(SPAN_OF_OTHER_TYPE) // the element types differ; use reckon::convert(from, to)
+  device_span<float> x(d);
+#elif defined(SUM_INTO_OTHER_TYPE) // the element types differ
+  reckon::sum(f, reckon::into(d));
+#elif defined(SCALE_BY_DOUBLE) // a scalar must have the element's own type or be an integer; write 2.0f
+  reckon::scale(f, 2.0);
+#elif defined(SCALE_BY_FLOAT) // a scalar must have the element's own type or be an integer; write 2.0f
+  reckon::scale(d, 2.0F);
+#elif defined(MAKE_FROM_DOUBLE_VALUE) // a scalar must have the element's own type
+  floats x(3, 0.1);
+#elif defined(MAKE_FROM_DOUBLE_LIST) // a scalar must have the element's own type
+  floats x{0.1, 0.2};
+#elif defined(SET_TO_DOUBLE) // a scalar must have the element's own type
+  f.set(0, 0.1);
+#elif defined(FLOATING_COUNT) // a count or index is an integer; write 1'000'000 for 1e6
+  floats x(1e6);
+#elif defined(HOST_RANGE_AS_SPAN) // host memory is no device span; copy it into a device_vector
+  device_span<float> x = host_f;
+#elif defined(HOST_POINTER_AS_SPAN) // host memory is no device span; copy it into a device_vector
+  device_span<float> x(pointer, 3);
+#elif defined(VOID_POINTER_AS_SPAN) // the pointer must have the span's element type; cast a void*
+  auto x = device_span<float>::from_device_pointer(untyped, 3, f.stream());
+#elif defined(COPY_VOID_POINTER) // a raw pointer has no size, and a void* no type; pass std::span(p, n)
+  reckon::copy(untyped, f);
+#elif defined(COPY_N_VOID_POINTERS) // a raw pointer has no size, and a void* no type
+  reckon::copy_n(untyped, 12, untyped);
+#elif defined(COPY_BYTES) // copy takes no bytes, void* or direction; use copy(from, to)
+  reckon::copy(untyped, untyped, 12);
+#elif defined(SCALE_CONST) // this call writes to a const array; pass one that is not const
+  reckon::scale(constant, 2);
+#elif defined(COPY_TO_CONST) // this call writes to a const array; pass one that is not const
+  reckon::copy(host_f, constant);
+#elif defined(SET_CONST) // this call writes to a const array; pass one that is not const
+  constant.set(0, 1);
+#elif defined(SUM_INTO_CONST) // this call writes to a const array; pass one that is not const
+  reckon::sum(f, reckon::into(constant));
+#elif defined(WRITABLE_SPAN_OF_CONST) // this span could write to a const array; use device_span<const T>
+  device_span<float> x = constant;
+#elif defined(SPAN_OF_TEMPORARY) // a span of a temporary would dangle; keep the owner in a variable
+  device_span<const float> x = floats(3);
+#elif defined(SLICE_OF_TEMPORARY) // a span of a temporary would dangle; keep the owner in a variable
+  auto x = f.clone().first(1);
+#elif defined(COPY_OWNER) // an owner is not copied implicitly; pass a reference or a span, or use clone()
+  floats x = f;
+#elif defined(PASS_OWNER_BY_VALUE) // an owner is not copied implicitly; pass a reference or a span
+  take(constant);
+#elif defined(ASSIGN_OWNER) // an owner is not copied implicitly; pass a reference or a span
+  floats x; x = f;
+#elif defined(SUM_WITH_INITIAL_VALUE) // a reduction takes no initial value or count
+  reckon::sum(f, 0);
+#elif defined(MIX_HOST_AND_DEVICE) // the arrays of one call must be on one back end, or all host ranges
+  reckon::add(host_f, f, f);
+#elif defined(ASYNC_FROM_PAGEABLE) // copy_async goes between a device array and pinned memory; use a pinned_vector
+  reckon::copy_async(host_f, f);
+#elif defined(FUNCTOR_RETURNS_DOUBLE) // the functor must return the output's element type
+  reckon::transform(f, f, [] RECKON_HOST_DEVICE(float x) { return x * 2.0; });
+#elif defined(CUDA_MIX_BACK_ENDS) // the arrays of one call must be on one back end, or all host ranges
+  reckon::copy(on_cpu, f);
+#elif defined(GXX_SUM) // this call starts a GPU kernel, so compile this file with nvcc
+  float x = reckon::sum(f);
+#elif defined(GXX_SCALE) // this call starts a GPU kernel, so compile this file with nvcc
+  reckon::scale(f, 2);
+#elif defined(GXX_LAUNCH) // this call starts a GPU kernel, so compile this file with nvcc
+  reckon::launch(take, 3, f);
+#else
+  reckon::convert(host_d, f);
+  reckon::convert(f, d);
+  reckon::scale(f, 2.0F);
+  reckon::scale(d, 2.0);
+  f = floats(1'000'000, 0.1F);
+  f = floats{0.1F, 0.2F};
+  f = floats(host_f);
+  f.set(0, 0.1F);
+  reckon::copy(std::span(pointer, 3), f);
+  reckon::copy(device_span<float>::from_device_pointer(static_cast<float*>(untyped), 3, f.stream()), f);
+  const device_span<const float> readable = constant;
+  reckon::sum(readable, reckon::into(f.first(1)));
+  take(constant.clone());
+  reckon::copy(on_cpu.to_host(), f);
+  reckon::copy_async(pinned, f);
+  reckon::transform(f, f, [] RECKON_HOST_DEVICE(float x) { return x * 2.0F; });
+  take(std::move(f));
+#endif
+}
+// clang-format on

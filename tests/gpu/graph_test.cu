@@ -1,0 +1,149 @@
+#include "support/data.hpp"
+#include "support/oracle.hpp"
+#include "support/testing.hpp"
+
+#include <reckon/reckon.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+using reckon::cuda_error;
+using reckon::device_vector;
+using reckon::into;
+using testing::check_throws;
+using testing::family;
+
+namespace {
+
+constexpr std::size_t count = 300'001;
+
+class graph {
+public:
+  /// In the strictest mode. Only a clone's executable is kept, which must hold the scratch alone.
+  template <class Work>
+  graph(const reckon::stream& stream, const Work& work, bool clone = true) {
+    cudaGraph_t captured = nullptr;
+    REQUIRE(cudaStreamBeginCapture(stream.native(), cudaStreamCaptureModeGlobal) == cudaSuccess);
+    work();
+    REQUIRE(cudaStreamEndCapture(stream.native(), &captured) == cudaSuccess);
+    if (clone) {
+      cudaGraph_t original = captured;
+      REQUIRE(cudaGraphClone(&captured, original) == cudaSuccess);
+      cudaGraphDestroy(original);
+    }
+    REQUIRE(cudaGraphInstantiate(&executable_, captured) == cudaSuccess);
+    cudaGraphDestroy(captured);
+  }
+  graph(const graph&) = delete;
+  graph& operator=(const graph&) = delete;
+  ~graph() { cudaGraphExecDestroy(executable_); }
+
+  void launch(const reckon::stream& stream) const {
+    REQUIRE(cudaGraphLaunch(executable_, stream.native()) == cudaSuccess);
+  }
+
+private:
+  cudaGraphExec_t executable_ = nullptr;
+};
+
+__global__ void negate(reckon::device_span<double> x) {
+  for (const std::size_t i : reckon::grid_stride(x.size())) {
+    x[i] = -x[i];
+  }
+}
+
+} // namespace
+
+TEST_CASE("a replay is right whichever pass its data needs - gpu", "[graphs]") {
+  gpu::trim(); // so that the capture has to make its scratch
+  const auto stream = reckon::stream::create();
+  device_vector<double> x(count, stream);
+  device_vector<double> out(2, stream);
+  const graph sums(stream, [&] {
+    reckon::sum(x, into(out.first(1)));
+    reckon::sum_of_squares(x, into(out.subspan(1)));
+  });
+  for (const family kind : testing::families) {
+    const auto values = testing::make_data<double>(kind, count, 3);
+    reckon::copy(values, x);
+    gpu::trim(); // which must leave the graph's scratch alone
+    sums.launch(stream);
+    CAPTURE(kind);
+    CHECK(testing::same_bytes(out.to_host(), {oracle::total(values, 1), oracle::total(values, 2)}));
+  }
+}
+
+TEST_CASE("graphs and direct calls at once do not share scratch - gpu", "[graphs]") {
+  const auto capturing = reckon::stream::create();
+  const std::vector streams{reckon::stream::create(), reckon::stream::create()};
+  std::vector<device_vector<double>> inputs;
+  std::vector<double> expected;
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const auto values = testing::make_data<double>(family::cancelling, count, seed);
+    inputs.emplace_back(values, capturing);
+    expected.push_back(oracle::total(values, 1));
+  }
+  device_vector<double> out(3, capturing);
+  capturing.synchronize();
+  const graph first(capturing, [&] { reckon::sum(inputs[0], into(out.subspan(0, 1))); });
+  const graph second(capturing, [&] { reckon::sum(inputs[1], into(out.subspan(1, 1))); });
+  for (int i = 0; i < 200; ++i) {
+    first.launch(streams[0]);
+    second.launch(streams[1]);
+    reckon::sum(inputs[2], into(out.subspan(2, 1)));
+    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    REQUIRE(testing::same_bytes(out.to_host(), expected));
+  }
+}
+
+TEST_CASE("copies, launches and temporary arrays are captured - gpu", "[graphs]") {
+  const auto stream = reckon::stream::create();
+  reckon::pinned_vector<double> host(count);
+  device_vector<double> x(count, stream);
+  reckon::event captured;
+  const graph step(
+      stream,
+      [&] {
+        reckon::copy_async(host, x);
+        device_vector<double> temporary(count, stream);
+        reckon::fill(temporary, 1);
+        reckon::axpy(2, x, temporary);
+        reckon::launch(negate, count, temporary);
+        reckon::copy(temporary, x);
+        captured = reckon::copy_async(x, host);
+      },
+      false);
+  check_throws<std::logic_error>([&] { captured.wait(); }, {"captured"});
+
+  for (const double expected : {-1, 1, -3, 5}) {
+    step.launch(stream);
+    stream.synchronize();
+    CHECK(reckon::sum(host) == expected * count);
+  }
+}
+
+TEST_CASE("what cannot be captured throws, and the capture goes on - gpu", "[graphs]") {
+  const auto stream = reckon::stream::create();
+  device_vector<double> x(3, 1, stream);
+  device_vector<double> elsewhere(3, 5, reckon::stream::create());
+  device_vector<double> dropped(1000, stream);
+  const graph doubling(stream, [&] {
+    check_throws<cuda_error>([&] { return reckon::sum(x); }, {"sum:", "graph", "into(out)"});
+    check_throws<cuda_error>([&] { return x.to_host(); }, {"to_host:", "copy_async"});
+    check_throws<cuda_error>([&] { x.set(0, 1); }, {"set:", "graph"});
+    check_throws<cuda_error>([&] { stream.synchronize(); }, {"graph"});
+    check_throws<cuda_error>([&] { reckon::add(x, elsewhere, x); }, {"add:", "capturing stream"});
+    check_throws<cuda_error>([&] { reckon::copy(x, elsewhere); }, {"copy:", "capturing stream"});
+
+    // Neither a free nor work on other streams belongs to the graph, or breaks it.
+    dropped = {};
+    CHECK(reckon::sum(elsewhere.clone()) == 15);
+    CHECK(elsewhere.get(0) == 5);
+    reckon::scale(x, 2);
+  });
+  doubling.launch(stream);
+  doubling.launch(stream);
+  CHECK(reckon::sum(x) == 12);
+}

@@ -1,0 +1,148 @@
+// Memory and errors. The hidden tests end or reset the context, so ctest gives each a process.
+#include "support/testing.hpp"
+
+#include <reckon/reckon.hpp>
+
+#include <cstddef>
+#include <vector>
+
+using reckon::cuda_error;
+using reckon::device_vector;
+using testing::check_throws;
+
+namespace {
+
+struct memory {
+  std::size_t free = 0;
+  std::size_t total = 0;
+
+  memory() {
+    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
+  }
+};
+
+constexpr std::size_t mib = std::size_t{1} << 20;
+
+__global__ void write_to(double* address) { *address = 1; }
+
+/// A little of everything that the library caches.
+double use_the_library() {
+  device_vector<double> x(std::vector<double>(1'000'000, 1), reckon::stream::create());
+  device_vector<double> total(1);
+  reckon::sum(x, reckon::into(total));
+  reckon::scale(x, total);
+  return reckon::sum(x) + total.get(0);
+}
+
+constexpr double its_result = 1e12 + 1e6;
+
+} // namespace
+
+TEST_CASE("someone else's error neither stops a call nor is cleared - gpu", "[runtime][provokes]") {
+  REQUIRE(cudaSetDevice(9999) == cudaErrorInvalidDevice);
+  CHECK(gpu::available());
+  CHECK(use_the_library() == its_result);
+  CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
+}
+
+TEST_CASE("after running out of memory the next call works - gpu", "[runtime][provokes]") {
+  const memory before;
+  const device_vector<char> held(256 * mib);
+  // Less than the card has, so that it is CUDA that refuses.
+  check_throws<reckon::out_of_memory>([&] { return device_vector<char>(before.total - mib); },
+                                      {"device 0 has", "free"});
+  CHECK(cudaGetLastError() == cudaSuccess);
+  CHECK(use_the_library() == its_result);
+}
+
+TEST_CASE("no elements launch nothing and leave no error - gpu", "[runtime]") {
+  const auto stream = reckon::stream::create();
+  device_vector<float> x(4, stream);
+  cudaGraph_t graph = nullptr;
+  REQUIRE(cudaStreamBeginCapture(stream.native(), cudaStreamCaptureModeGlobal) == cudaSuccess);
+  reckon::scale(x.first(0), 2);
+  CHECK(reckon::sum(x.first(0)) == 0);
+  REQUIRE(cudaStreamEndCapture(stream.native(), &graph) == cudaSuccess);
+  std::size_t nodes = 1;
+  REQUIRE(cudaGraphGetNodes(graph, nullptr, &nodes) == cudaSuccess);
+  cudaGraphDestroy(graph);
+  CHECK(nodes == 0);
+  CHECK(cudaGetLastError() == cudaSuccess);
+}
+
+TEST_CASE("the pool keeps a little for reuse, and trim gives that back - gpu",
+          "[runtime][memory]") {
+  CHECK(use_the_library() == its_result);
+  gpu::trim();
+  const memory start;
+  const std::size_t allowance = start.total / 32;
+  {
+    // Larger than the allowance, which must not stop the small one from being kept.
+    const device_vector<char> large(3 * allowance, reckon::uninitialized);
+    const memory with_large;
+    static_cast<void>(device_vector<char>(allowance / 2, reckon::uninitialized));
+    CHECK(memory().free < with_large.free - allowance / 4);
+  }
+  CHECK(memory().free >= start.free - allowance - 64 * mib);
+  gpu::trim();
+  CHECK(memory().free >= start.free);
+  CHECK(use_the_library() == its_result);
+}
+
+TEST_CASE("unpooled memory can be shared between processes, also once grown - gpu", "[runtime]") {
+  device_vector<double> x(1000, reckon::unpooled);
+  cudaIpcMemHandle_t handle{};
+  CHECK(cudaIpcGetMemHandle(&handle, x.data()) == cudaSuccess);
+  x.set(999, 4);
+  x.resize(1'000'000);
+  CHECK(cudaIpcGetMemHandle(&handle, x.data()) == cudaSuccess);
+  CHECK(reckon::sum(x) == 4);
+}
+
+TEST_CASE("after a kernel faults each wait throws, and none hangs or is stale", "[.fault]") {
+  device_vector<double> x(100'000, 1);
+  reckon::pinned_vector<double> pinned(x.size());
+  CHECK(reckon::sum(x) == 100'000);
+  check_throws<cuda_error>(
+      [&] {
+        reckon::launch(write_to, reckon::grid{1, 1}, nullptr);
+        return reckon::sum(x);
+      },
+      {"sum:", "cudaErrorIllegalAddress", "compute-sanitizer"});
+  check_throws<cuda_error>([&] { return x.get(0); }, {"get:", "faulted"});
+  check_throws<cuda_error>([&] { reckon::copy_async(x, pinned).wait(); }, {"faulted"});
+  try {
+    x.stream().synchronize();
+    FAIL("nothing was thrown");
+  } catch (const cuda_error& error) {
+    CHECK(error.code() == cudaErrorIllegalAddress);
+  }
+}
+
+TEST_CASE("after a device reset new arrays work, and old ones throw and are freed", "[.reset]") {
+  for (int round = 0; round < 3; ++round) {
+    CHECK(use_the_library() == its_result);
+    gpu::trim();
+    const memory before;
+    CHECK(use_the_library() == its_result);
+    {
+      device_vector<double> old(64 * mib, 1, reckon::stream::create());
+      const device_vector<double> old_unpooled(100, reckon::unpooled);
+      reckon::pinned_vector<double> pinned(100, 2);
+      const reckon::event copied = reckon::copy_async(pinned, old.first(100));
+      REQUIRE(cudaDeviceReset() == cudaSuccess);
+
+      check_throws<cuda_error>([&] { return reckon::sum(old); }, {"sum:", "was reset"});
+      CHECK(use_the_library() == its_result);
+      device_vector<double> fresh(100);
+      check_throws<cuda_error>([&] { reckon::copy(old_unpooled, fresh); }, {"was reset"});
+      CHECK(copied.ready());
+      reckon::copy_async(pinned, fresh);
+      CHECK(reckon::sum(fresh) == 200);
+    }
+    CHECK(cudaGetLastError() == cudaSuccess);
+    gpu::trim();
+    CHECK(memory().free >= before.free - 64 * mib);
+  }
+}

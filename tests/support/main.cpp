@@ -1,0 +1,11 @@
+#if __has_include(<catch2/catch_session.hpp>)
+#include <catch2/catch_session.hpp>
+#else
+#define CATCH_CONFIG_RUNNER
+#include <catch2/catch.hpp>
+#endif
+
+// Catch2 returns the number of failures, which could be taken for the code of a skip.
+int main(int count, char** arguments) {
+  return Catch::Session().run(count, arguments) == 0 ? 0 : 1;
+}

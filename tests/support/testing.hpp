@@ -1,0 +1,69 @@
+// Catch2, version 2 or 3, and what most tests share.
+//
+// A test's name ends in " - gpu" if and only if it needs one; ctest splits each tag by that.
+#pragma once
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+#include <reckon/backend.hpp>
+
+#include <cstring>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+using reckon::cpu;
+using reckon::gpu;
+
+/// A test of `TestType`, which is each back end that the build has.
+#ifdef RECKON_CPU_ONLY
+#define BACKEND_TEST(name, tags) TEMPLATE_TEST_CASE(name, tags, cpu)
+#else
+#define BACKEND_TEST(name, tags) TEMPLATE_TEST_CASE(name, tags, cpu, gpu)
+#endif
+
+namespace testing {
+
+/// Calls test(T{}) for float and for double.
+template <class Test>
+void for_each_real(const Test& test) {
+  test(float{});
+  test(double{});
+}
+
+/// For comparisons that tell -0 from +0, take NaN for itself, and ignore flush-to-zero.
+std::string bits(float value);
+std::string bits(double value);
+
+template <class T>
+bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) {
+  return a.size() == b.size() &&
+         (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
+}
+
+void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts);
+
+/// Checks that `call` throws an `Exception` whose message has each of `parts`.
+template <class Exception, class Call>
+void check_throws(const Call& call, std::initializer_list<std::string_view> parts) {
+  std::string message = "nothing was thrown";
+  try {
+    if constexpr (std::is_void_v<decltype(call())>) {
+      call();
+    } else {
+      [[maybe_unused]] const auto result = call();
+    }
+  } catch (const Exception& error) {
+    message = error.what();
+  }
+  check_mentions(message, parts);
+}
+
+} // namespace testing
