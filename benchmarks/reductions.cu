@@ -22,6 +22,29 @@
 
 namespace bench {
 
+#if CCCL_VERSION >= 3001000
+
+/// Lends CUB's reproducible mode one kept block, where it would allocate in every call.
+struct kept_scratch {
+  void* block;
+  std::size_t size;
+
+  void* allocate_sync(std::size_t bytes, std::size_t /*alignment*/) const {
+    return bytes <= size ? block : throw std::bad_alloc();
+  }
+  void* allocate(cuda::stream_ref /*stream*/, std::size_t bytes,
+                 std::size_t alignment = 256) const {
+    return allocate_sync(bytes, alignment);
+  }
+  void deallocate_sync(void* /*block*/, std::size_t /*bytes*/,
+                       std::size_t /*alignment*/) const noexcept {}
+  void deallocate(cuda::stream_ref /*stream*/, void* /*block*/, std::size_t /*bytes*/,
+                  std::size_t /*alignment*/ = 256) const noexcept {}
+  bool operator==(const kept_scratch&) const = default;
+};
+
+#endif
+
 namespace {
 
 struct square {
@@ -81,25 +104,6 @@ private:
 };
 
 #if CCCL_VERSION >= 3001000
-
-/// Lends CUB's reproducible mode one kept block, where it would allocate in every call.
-struct kept_scratch {
-  void* block;
-  std::size_t size;
-
-  void* allocate_sync(std::size_t bytes, std::size_t /*alignment*/) const {
-    return bytes <= size ? block : throw std::bad_alloc();
-  }
-  void* allocate(cuda::stream_ref /*stream*/, std::size_t bytes,
-                 std::size_t alignment = 256) const {
-    return allocate_sync(bytes, alignment);
-  }
-  [[maybe_unused]] void deallocate_sync(void* /*block*/, std::size_t /*bytes*/,
-                       std::size_t /*alignment*/) const noexcept {}
-  void deallocate(cuda::stream_ref /*stream*/, void* /*block*/, std::size_t /*bytes*/,
-                  std::size_t /*alignment*/ = 256) const noexcept {}
-  bool operator==(const kept_scratch&) const = default;
-};
 
 template <bool Squares, class T>
 void time_reproducible(benchmark::State& state, const reckon::device_vector<T>& x) {

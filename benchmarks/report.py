@@ -56,7 +56,12 @@ def report(path: Path) -> bool:
                 most[counter] = max(most[counter], run[counter])
 
     context = results["context"]
-    print("\n" + ", ".join(f"{k} {context[k]}" for k in ("gpu", "cuda", "cccl", "num_cpus") if k in context))
+    print(
+        "\n"
+        + ", ".join(
+            f"{k} {context[k]}" for k in ("gpu", "cuda", "cccl", "num_cpus") if k in context
+        )
+    )
     print("\n| Work | Type | Elements | reckon, us | GB/s | Peer, us (our speed over theirs) |")
     print("|---|---|---|---|---|---|")
     for row, contenders in sorted(rows.items()):

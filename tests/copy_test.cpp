@@ -90,7 +90,7 @@ BACKEND_TEST("an upload keeps the original values while the stream is busy", "[c
     // More at once than there are stages.
     vector<device_vector<std::uint8_t, TestType>> arrays;
     keep_busy(stream);
-    for (std::size_t i = 0; i < (count == 100 ? 40 : 3); ++i) {
+    for (std::size_t i = 0; i < (count == 100 ? 40U : 3U); ++i) {
       auto temporary = pattern(count, i);
       arrays.emplace_back(temporary, stream);
       std::ranges::fill(temporary, 0);

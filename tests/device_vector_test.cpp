@@ -24,10 +24,10 @@ using testing::check_throws;
 namespace {
 
 struct particle {
-  particle(float where, short what) : position(where), kind(what), charge(-1) {}
+  particle(float where, short what) : position(where), kind(what) {}
   float position;
   short kind;
-  short charge;
+  short charge = -1;
   friend bool operator==(const particle&, const particle&) = default;
 };
 
@@ -113,7 +113,7 @@ BACKEND_TEST("moves, clones and swaps", "[arrays]") {
 
   vector<device_vector<int, TestType>> many;
   for (int i = 0; i < 20; ++i) {
-    many.emplace_back(2, i);
+    many.emplace_back(2, i); // NOLINT(performance-inefficient-vector-operation): so that they move
   }
   CHECK(many[7].get(1) == 7);
 }

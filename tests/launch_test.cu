@@ -147,7 +147,7 @@ TEST_CASE("a host variable is no symbol, and the array is not lost - gpu", "[lau
   device_vector<int> x{5};
   check_throws<cuda_error>([&] { return reckon::symbol_span(on_host); },
                            {"symbol_span", "__device__"});
-  check_throws<cuda_error>([&] { return reckon::bind_symbol(on_host, std::move(x)); },
+  check_throws<cuda_error>([&] { const auto binding = reckon::bind_symbol(on_host, std::move(x)); },
                            {"bind_symbol"});
   CHECK(x.get(0) == 5);
 }

@@ -15,12 +15,15 @@ namespace {
 struct memory {
   std::size_t free = 0;
   std::size_t total = 0;
-
-  memory() {
-    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
-    REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
-  }
 };
+
+// Not a constructor: nvcc 13.0 never finishes with a REQUIRE of Catch2 3 inside this class.
+memory memory_now() {
+  memory now;
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  REQUIRE(cudaMemGetInfo(&now.free, &now.total) == cudaSuccess);
+  return now;
+}
 
 constexpr std::size_t mib = std::size_t{1} << 20;
 
@@ -47,7 +50,7 @@ TEST_CASE("someone else's error neither stops a call nor is cleared - gpu", "[ru
 }
 
 TEST_CASE("after running out of memory the next call works - gpu", "[runtime][provokes]") {
-  const memory before;
+  const memory before = memory_now();
   const device_vector<char> held(256 * mib);
   // Less than the card has, so that it is CUDA that refuses.
   check_throws<reckon::out_of_memory>([&] { return device_vector<char>(before.total - mib); },
@@ -75,18 +78,18 @@ TEST_CASE("the pool keeps a little for reuse, and trim gives that back - gpu",
           "[runtime][memory]") {
   CHECK(use_the_library() == its_result);
   gpu::trim();
-  const memory start;
+  const memory start = memory_now();
   const std::size_t allowance = start.total / 32;
   {
     // Larger than the allowance, which must not stop the small one from being kept.
     const device_vector<char> large(3 * allowance, reckon::uninitialized);
-    const memory with_large;
+    const memory with_large = memory_now();
     static_cast<void>(device_vector<char>(allowance / 2, reckon::uninitialized));
-    CHECK(memory().free < with_large.free - allowance / 4);
+    CHECK(memory_now().free < with_large.free - allowance / 4);
   }
-  CHECK(memory().free >= start.free - allowance - 64 * mib);
+  CHECK(memory_now().free >= start.free - allowance - 64 * mib);
   gpu::trim();
-  CHECK(memory().free >= start.free);
+  CHECK(memory_now().free >= start.free);
   CHECK(use_the_library() == its_result);
 }
 
@@ -124,7 +127,7 @@ TEST_CASE("after a device reset new arrays work, and old ones throw and are free
   for (int round = 0; round < 3; ++round) {
     CHECK(use_the_library() == its_result);
     gpu::trim();
-    const memory before;
+    const memory before = memory_now();
     CHECK(use_the_library() == its_result);
     {
       device_vector<double> old(64 * mib, 1, reckon::stream::create());
@@ -143,6 +146,6 @@ TEST_CASE("after a device reset new arrays work, and old ones throw and are free
     }
     CHECK(cudaGetLastError() == cudaSuccess);
     gpu::trim();
-    CHECK(memory().free >= before.free - 64 * mib);
+    CHECK(memory_now().free >= before.free - 64 * mib);
   }
 }

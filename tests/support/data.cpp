@@ -116,7 +116,7 @@ private:
     // 1 + (2 k + 1) * 2^-digits, from squares of powers of two, and perhaps a hair more.
     const int exponent = between(lowest / 2 + digits, highest / 2 - 2);
     const int halves = 2 * between(0, 3) + 1;
-    values_.assign(static_cast<std::size_t>(halves * (digits % 2 + 1)),
+    values_.assign(static_cast<std::size_t>(halves) * (digits % 2 + 1),
                    power(exponent - (digits + 1) / 2));
     values_.push_back(power(exponent));
     values_.push_back(hair(exponent - digits));

@@ -6,6 +6,6 @@
 #endif
 
 // Catch2 returns the number of failures, which could be taken for the code of a skip.
-int main(int count, char** arguments) {
+int main(int count, char** arguments) { // NOLINT(bugprone-exception-escape)
   return Catch::Session().run(count, arguments) == 0 ? 0 : 1;
 }
