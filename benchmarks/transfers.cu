@@ -4,23 +4,24 @@
 #include <thrust/device_vector.h>
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 namespace bench {
 
 namespace {
 
-/// Each contender is timed until the data has arrived.
+/// The row "upload_call" times the call alone. The others are timed until the data has arrived.
 template <class Copy>
-void add_copy(bool uploading, std::size_t count, const char* contender, Copy copy) {
-  add<double>(uploading ? "upload" : "download", count, contender, [=](benchmark::State& state) {
+void add_copy(const std::string& row, std::size_t count, const char* contender, Copy copy) {
+  add<double>(row, count, contender, [=](benchmark::State& state) {
     // Kept between runs, since the first touch of a page costs more than copying it.
     static std::vector<double> host;
     host.assign(count, 1);
     reckon::device_vector<double> device(count, 2);
     const auto call = [&] {
       copy(host, device);
-      if (uploading) {
+      if (row == "upload") {
         wait();
       }
     };
@@ -30,13 +31,14 @@ void add_copy(bool uploading, std::size_t count, const char* contender, Copy cop
   });
 }
 
-void add_copies(bool uploading, std::size_t count) {
+void add_copies(const std::string& row, std::size_t count) {
+  const bool uploading = row != "download";
   using host_array = std::vector<double>&;
   using device_array = reckon::device_vector<double>&;
-  add_copy(uploading, count, "reckon", [=](host_array host, device_array device) {
+  add_copy(row, count, "reckon", [=](host_array host, device_array device) {
     uploading ? reckon::copy(host, device) : reckon::copy(device, host);
   });
-  add_copy(uploading, count, "cudaMemcpy", [=](host_array host, device_array device) {
+  add_copy(row, count, "cudaMemcpy", [=](host_array host, device_array device) {
     const std::size_t bytes = count * sizeof(double);
     check(uploading ? cudaMemcpy(device.data(), host.data(), bytes, cudaMemcpyHostToDevice)
                     : cudaMemcpy(host.data(), device.data(), bytes, cudaMemcpyDeviceToHost));
@@ -58,9 +60,11 @@ void time_making(benchmark::State& state, std::size_t count) {
 } // namespace
 
 void add_transfers() {
-  for (const bool uploading : {true, false}) {
+  for (const std::string row : {"upload", "upload_call", "download"}) {
     for (const int log_bytes : {3, 12, 16, 18, 20, 22, 24, 30}) {
-      add_copies(uploading, (std::size_t{1} << log_bytes) / sizeof(double));
+      if (row != "upload_call" || log_bytes <= 16) {
+        add_copies(row, (std::size_t{1} << log_bytes) / sizeof(double));
+      }
     }
   }
   constexpr std::size_t count = std::size_t{4} << 20;

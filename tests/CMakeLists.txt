@@ -34,6 +34,9 @@ if(TARGET reckon::reckon)
   target_sources(test_support PRIVATE support/busy.cu)
   target_sources(unit_tests PRIVATE
     gpu/graph_test.cu gpu/passes_test.cu gpu/runtime_test.cu launch_test.cu)
+  # It has every reduction kernel, and one that touches the stack runs at half speed.
+  set_source_files_properties(gpu/passes_test.cu PROPERTIES COMPILE_OPTIONS
+    $<$<CUDA_COMPILER_ID:NVIDIA>:-Xptxas=--warn-on-local-memory-usage>)
   add_test(NAME no_device.host COMMAND unit_tests [no_device])
   set_tests_properties(no_device.host PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 endif()

@@ -108,6 +108,15 @@ BACKEND_TEST("set_stream follows the work so far, and an owner keeps its stream 
   }
 }
 
+BACKEND_TEST("an owner made on a span's stream keeps that stream alive", "[streams]") {
+  device_vector<double, TestType> x(count, 1, reckon::basic_stream<TestType>::create());
+  device_vector<double, TestType> y(count, x.span().stream());
+  reckon::scale(x, 2, y);
+  x = {};
+  CHECK(y.stream() == y.span().stream());
+  CHECK(reckon::sum(y) == 2 * count);
+}
+
 BACKEND_TEST("threads come and go, on one stream or many, and each gets its own answer",
              "[streams]") {
   const auto shared = reckon::basic_stream<TestType>::create();

@@ -151,9 +151,9 @@ public:
     return {data_, count.magnitude, place_};
   }
 
-  /// A handle that does not keep the stream alive.
+  /// A full handle: an owner made on it keeps the stream alive.
   [[nodiscard]] basic_stream<Backend> stream() const {
-    return detail::access::make<basic_stream<Backend>>(place_, nullptr);
+    return detail::access::make<basic_stream<Backend>>(place_, place_.keep_alive());
   }
 
   /// Waits for the stream.

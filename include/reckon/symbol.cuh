@@ -72,7 +72,7 @@ template <class Symbol>
 /// Owns the array that a pointer variable points at. When it dies it sets the variable to null, if
 /// that still points there, and frees the array, both in the order of the array's stream.
 template <class T>
-class [[nodiscard]] symbol_binding {
+class symbol_binding {
 public:
   symbol_binding() = default;
   symbol_binding(symbol_binding&& other) noexcept { swap(other); }

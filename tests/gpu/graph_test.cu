@@ -147,3 +147,20 @@ TEST_CASE("what cannot be captured throws, and the capture goes on - gpu", "[gra
   doubling.launch(stream);
   CHECK(reckon::sum(x) == 12);
 }
+
+TEST_CASE("arrays dropped during captures do not pile up - gpu", "[graphs][memory]") {
+  const auto stream = reckon::stream::create();
+  device_vector<double> x(3, stream);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
+  for (int i = 0; i < 20; ++i) {
+    device_vector<char> dropped(free / 8, reckon::uninitialized, stream);
+    const graph step(stream, [&] {
+      dropped = {};
+      reckon::fill(x, i);
+    });
+    step.launch(stream);
+  }
+  CHECK(x.get(0) == 19);
+}

@@ -9,7 +9,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <set>
+#include <vector>
 
 using namespace reckon::detail;
 using testing::bits;
@@ -70,7 +72,13 @@ TEST_CASE("any grid gives the same bits, and both passes are reached - gpu", "[p
     }
     CHECK(sums.contains(family::cancelling));
     CHECK(sums.contains(family::tie));
-    CHECK(squares.contains(family::square_tie));
+
+    // The squares sum to a hair above the tie between 1 and its successor.
+    const auto x = std::same_as<T, float> ? std::vector<T>{1, 0x1p-12F, 0x1p-70F}
+                                          : std::vector<T>{1, 0x1p-27F, 0x1p-27F, 0x1p-70F};
+    const reckon::device_vector near_tie(x);
+    CHECK_FALSE(job_for<sum_of_squares_reduction<T>>(near_tie, {1, 0}).to_host().decided);
+    CHECK(reckon::sum_of_squares(near_tie) == 1 + std::numeric_limits<T>::epsilon());
   });
 }
 

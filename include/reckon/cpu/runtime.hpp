@@ -22,6 +22,9 @@ struct place<cpu> {
   static constexpr std::nullptr_t native = nullptr;
   static constexpr int device = 0;
 
+  /// A share in the stream, if the library made it.
+  [[nodiscard]] static std::shared_ptr<void> keep_alive() { return {}; }
+
   friend bool operator==(const place&, const place&) = default;
 };
 
@@ -63,7 +66,8 @@ struct RECKON_DETAIL_LOCAL runtime<cpu> {
     return true;
   }
 
-  static void order_after_event(call_name /*call*/, void* /*event*/, const place& /*then*/) {}
+  static void order_after_event(call_name /*call*/, void* /*event*/, const place& /*first*/,
+                                const place& /*then*/) {}
 
   /// For one byte or more, aligned to 256. Its release is ordered after the work at a place.
   static allocation<cpu> allocate(call_name call, std::size_t bytes, memory_kind /*kind*/,
@@ -99,6 +103,12 @@ struct RECKON_DETAIL_LOCAL runtime<cpu> {
       std::memcpy(static_cast<std::byte*>(to) + begin, static_cast<const std::byte*>(from) + begin,
                   end - begin);
     });
+  }
+
+  /// The same between device arrays, the first of which is at `source`.
+  static void copy_between(call_name call, void* to, const void* from, std::size_t bytes,
+                           const place& where, const place& /*source*/) {
+    enqueue_copy(call, to, from, bytes, where);
   }
 
   /// From and to any host memory, which is the caller's again on return.

@@ -49,7 +49,8 @@ void copy_elements(call_name call, operand<From, FromHome> from, operand<T, ToHo
     in_order(
         call, to.where,
         [&] {
-          runtime<backend_at<ToHome>>::enqueue_copy(call, target, source, to.bytes(), to.where);
+          runtime<backend_at<ToHome>>::copy_between(call, target, source, to.bytes(), to.where,
+                                                    from.where);
         },
         from.where);
   } else if constexpr (std::same_as<FromHome, host_memory>) {

@@ -56,9 +56,7 @@ public:
   template <std::invocable Enqueue>
   std::shared_ptr<void> start(call_name call, copy next, const Enqueue& enqueue) {
     for (const copy& old : racing_with(call, next.addresses, next.writes)) {
-      if (old.where != next.where) {
-        run::order_after_event(call, old.event.get(), next.where);
-      }
+      run::order_after_event(call, old.event.get(), old.where, next.where);
     }
     std::list<copy> entry{next}; // allocated first, so that a started copy is never forgotten
     enqueue();

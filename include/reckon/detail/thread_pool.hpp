@@ -75,7 +75,7 @@ private:
     } catch (const std::exception&) {
       most_helpers_ = threads_.size(); // the system allows no more
     }
-    change([&] {
+    change([this, &job, helpers] {
       job_ = &job;
       vacancies_ = helpers;
     });

@@ -34,12 +34,23 @@ inline cudaError_t find_driver_call(const char* name, void** address) {
 /// Set before CUDA shuts down at exit; from then on destructors leave things to the system.
 inline constinit std::atomic<bool> exiting = false;
 
+/// Call once a context is alive: exit handlers run last in, first out, and CUDA has registered its
+/// own by then. The handler also runs when a shared library is unloaded.
+inline void watch_for_exit() {
+  static const struct exit_watch {
+    ~exit_watch() { exiting = true; }
+  } watch;
+}
+
 /// Each returns a CUresult, which is 0 on success.
 struct driver_calls {
   int (*get_current)(void** context) = nullptr;
   int (*set_current)(void* context) = nullptr;
   int (*get_id)(void* context, unsigned long long* id) = nullptr;
   int (*get_stream_context)(cudaStream_t stream, void** context) = nullptr;
+  int (*get_device)(int* handle, int device) = nullptr;
+  int (*retain_primary)(void** context, int handle) = nullptr;
+  int (*release_primary)(int handle) = nullptr;
 
   explicit driver_calls(call_name call) {
     const auto find = [&](const char* name, auto& function) {
@@ -54,10 +65,13 @@ struct driver_calls {
     find("cuCtxSetCurrent", set_current);
     find("cuCtxGetId", get_id);
     find("cuStreamGetCtx", get_stream_context);
+    find("cuDeviceGet", get_device);
+    find("cuDevicePrimaryCtxRetain", retain_primary);
+    find("cuDevicePrimaryCtxRelease", release_primary);
   }
 };
 
-/// Throws only the first time, and so never for a caller that holds a bound place of this library.
+/// Throws if there is no driver or no GPU.
 inline const driver_calls& driver(call_name call) {
   static const driver_calls calls(call);
   return calls;
@@ -73,11 +87,7 @@ inline bool find_current(call_name call, gpu_place& found) {
   }
   found.context_id = static_cast<std::uint32_t>(id);
   check(cudaGetDevice(&found.device), call, "asking for the current device");
-
-  // Exit handlers run last in, first out, and CUDA has registered its own by now.
-  static const struct exit_watch {
-    ~exit_watch() { exiting = true; }
-  } watch;
+  watch_for_exit();
   return true;
 }
 
@@ -134,6 +144,7 @@ private:
     fail_with(cudaErrorContextIsDestroyed, call, "device ", where.device,
               " was reset after this array or stream was made; make it again");
   }
+  watch_for_exit();
   return {call, where.context};
 }
 
@@ -157,14 +168,16 @@ inline gpu_place place_of_device(call_name call, int device) {
     fail_with(cudaErrorInvalidDevice, call, "there is no device ", device,
               "; devices are numbered from 0, and there are ", devices);
   }
+  // Not cudaSetDevice, which a thread that has no context yet could not undo.
+  check(cudaInitDevice(device, 0, 0), call, "initialising the device");
   const driver_calls& calls = driver(call);
-  struct restorer {
-    const driver_calls* calls;
-    void* context;
-    ~restorer() { calls->set_current(context); }
-  } previous{&calls, nullptr};
-  calls.get_current(&previous.context);
-  check(cudaSetDevice(device), call, "initialising the device");
+  int handle = 0;
+  void* context = nullptr;
+  if (calls.get_device(&handle, device) != 0 || calls.retain_primary(&context, handle) != 0) {
+    check(cudaErrorDeviceUninitialized, call, "initialising the device");
+  }
+  calls.release_primary(handle); // the runtime has it too
+  const context_switch scope(call, context);
   return current_place(call);
 }
 

@@ -11,7 +11,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -52,7 +54,7 @@ public:
   allocation<gpu> allocate(call_name call, std::size_t bytes, const gpu_place& where) {
     const bool in_graph = is_capturing(call, where);
     const outside_capture relaxed;
-    std::call_once(created_, [&] { create(call, where.device); });
+    prepare(call, where);
 
     void* address = nullptr;
     const cudaError_t status = bytes > device_bytes_
@@ -66,18 +68,17 @@ public:
     if (in_graph) {
       return {address, bytes, release_to_graph};
     }
+    const std::scoped_lock lock(mutex_);
     note_use(static_cast<std::int64_t>(bytes));
     return {address, bytes, release};
   }
 
   /// Gives back all that no array holds. Waits for the device.
   void trim(call_name call) {
+    const std::scoped_lock lock(mutex_);
     check(cudaDeviceSynchronize(), call, "waiting for the device");
-    std::unique_lock lock(mutex_);
-    const auto orphans = std::exchange(orphans_, {});
-    lock.unlock();
-    for (const allocation<gpu>& block : orphans) {
-      free_on(block, cudaStreamLegacy);
+    for (const orphan& old : std::exchange(orphans_, {})) {
+      free_on(old.block, cudaStreamLegacy);
     }
     check(cudaDeviceSynchronize(), call, "waiting for the device");
     if (pool_ != nullptr) {
@@ -96,6 +97,38 @@ private:
     return *all;
   }
 
+  /// Dropped while its stream was captured, where a free would be replayed.
+  struct orphan {
+    allocation<gpu> block;
+    gpu_place home;
+    std::shared_ptr<void> stream; ///< null if the stream is not ours to keep alive
+  };
+
+  static bool can_free_on(cudaStream_t stream) {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    return succeeded(cudaStreamIsCapturing(stream, &capture)) &&
+           capture == cudaStreamCaptureStatusNone;
+  }
+
+  /// Makes the pool if need be, and frees the orphans whose capture has ended. Those of a borrowed
+  /// stream, which may be gone, are left to trim().
+  void prepare(call_name call, const gpu_place& where) {
+    const std::scoped_lock lock(mutex_);
+    if (pool_ == nullptr) {
+      create(call, where.device);
+    }
+    for (auto old = orphans_.begin(); old != orphans_.end();) {
+      const bool reachable = old->home.context_id == where.context_id &&
+                             (old->stream || old->home.native == cudaStreamLegacy);
+      if (reachable && can_free_on(old->home.native)) {
+        free_on(old->block, old->home.native);
+        old = orphans_.erase(old);
+      } else {
+        ++old;
+      }
+    }
+  }
+
   void create(call_name call, int device) {
     std::size_t free = 0;
     check(cudaMemGetInfo(&free, &device_bytes_), call, "asking for the device's memory");
@@ -103,14 +136,17 @@ private:
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location.type = cudaMemLocationTypeDevice;
     properties.location.id = device;
-    check(cudaMemPoolCreate(&pool_, &properties), call,
+    cudaMemPool_t made = nullptr;
+    check(cudaMemPoolCreate(&made, &properties), call,
           "making a memory pool (reckon::unpooled needs none)");
+    pool_ = made;
   }
+
+  // These two need the lock.
 
   /// Lets the pool keep 1/32 of the device beyond what is in use. CUDA's threshold counts both, so
   /// a fixed one would either hoard, or keep nothing once large arrays exist.
   void note_use(std::int64_t change) {
-    const std::scoped_lock lock(mutex_);
     bytes_in_use_ += change;
     std::uint64_t threshold = static_cast<std::uint64_t>(bytes_in_use_) + device_bytes_ / 32;
     succeeded(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold));
@@ -131,13 +167,11 @@ private:
       const gpu_place home = is_alive("", where) ? where : place_of_device("", where.device);
       const context_switch scope("", home.context);
       memory_pool& pool = of(home.device);
-      cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-      if (succeeded(cudaStreamIsCapturing(home.native, &capture)) &&
-          capture == cudaStreamCaptureStatusNone) {
+      const std::scoped_lock lock(pool.mutex_);
+      if (can_free_on(home.native)) {
         pool.free_on(block, home.native);
       } else {
-        const std::scoped_lock lock(pool.mutex_);
-        pool.orphans_.push_back(block);
+        pool.orphans_.push_back({block, home, home.keep_alive()});
       }
     } catch (...) { // NOLINT(bugprone-empty-catch): the device is unusable, and holds the memory
     }
@@ -147,14 +181,11 @@ private:
     if_still_there(where, [&] { succeeded(cudaFreeAsync(block.address, where.native)); });
   }
 
-  std::once_flag created_;
+  std::mutex mutex_;
   cudaMemPool_t pool_ = nullptr;
   std::size_t device_bytes_ = 0;
-
-  std::mutex mutex_;
   std::int64_t bytes_in_use_ = 0;
-  // Dropped while their stream was captured, where a free would be replayed. trim() frees them.
-  std::vector<allocation<gpu>> orphans_;
+  std::list<orphan> orphans_;
 };
 
 inline void release_unpooled(const allocation<gpu>& block, const gpu_place& where) noexcept {

@@ -24,7 +24,7 @@ inline std::shared_ptr<void> allocate_pinned(call_name call, std::size_t bytes) 
   const gpu_place where = current_place(call);
   const auto page = static_cast<std::size_t>(getpagesize());
   const std::size_t whole_pages = divide_up(bytes, page) * page;
-  std::shared_ptr<void> pages(std::aligned_alloc(page, whole_pages), std::free);
+  std::unique_ptr<void, void (*)(void*)> pages(std::aligned_alloc(page, whole_pages), std::free);
   if (!pages) {
     fail<out_of_memory>(call, bytes,
                         " bytes asked for, but the host cannot give that much; work "
@@ -33,11 +33,15 @@ inline std::shared_ptr<void> allocate_pinned(call_name call, std::size_t bytes) 
   const outside_capture relaxed;
   check(cudaHostRegister(pages.get(), whole_pages, cudaHostRegisterPortable), call,
         text("pinning ", bytes, " bytes").c_str());
-  return {pages.get(), [pages, where](void* address) {
+  return {pages.release(), [where](void* address) {
             if_still_there(where, [&] {
               const outside_capture unpinning;
               succeeded(cudaHostUnregister(address));
             });
+            // Pages that could not be unlocked must not be used again.
+            if (!exiting) {
+              std::free(address);
+            }
           }};
 }
 

@@ -60,11 +60,14 @@ struct RECKON_DETAIL_LOCAL runtime<gpu> {
 
   static std::shared_ptr<void> create_stream(call_name call, place& where) {
     const auto scope = on_gpu::enter(call, where);
+    const auto owner = std::make_shared<stream_owner>();
     on_gpu::check(cudaStreamCreateWithFlags(&where.native, cudaStreamNonBlocking), call,
                   "making a stream");
-    return {where.native, [where](cudaStream_t stream) {
-              on_gpu::if_still_there(where, [&] { on_gpu::succeeded(cudaStreamDestroy(stream)); });
-            }};
+    owner->native.reset(where.native, [where](cudaStream_t made) {
+      on_gpu::if_still_there(where, [&] { on_gpu::succeeded(cudaStreamDestroy(made)); });
+    });
+    where.owner = owner.get();
+    return owner;
   }
 
   static void synchronize(call_name call, const place& where) {
@@ -117,8 +120,13 @@ struct RECKON_DETAIL_LOCAL runtime<gpu> {
     return status == cudaSuccess;
   }
 
-  static void order_after_event(call_name call, void* event, const place& then) {
+  static void order_after_event(call_name call, void* event, const place& first,
+                                const place& then) {
     const auto scope = on_gpu::enter(call, then);
+    // Outside a capture, equal handles prove nothing: the first stream may have been destroyed.
+    if (first == then && on_gpu::is_capturing(call, then)) {
+      return;
+    }
     on_gpu::refuse_capture(call, then, "wait for the earlier copies of this pinned memory first");
     on_gpu::check(cudaStreamWaitEvent(then.native, static_cast<cudaEvent_t>(event), 0), call,
                   "ordering two copies");
@@ -157,6 +165,18 @@ struct RECKON_DETAIL_LOCAL runtime<gpu> {
                            const place& where) {
     const auto scope = on_gpu::enter(call, where);
     on_gpu::enqueue_copy(call, to, from, bytes, cudaMemcpyDefault, where);
+  }
+
+  static void copy_between(call_name call, void* to, const void* from, std::size_t bytes,
+                           const place& where, const place& source) {
+    if (source.device == where.device) {
+      enqueue_copy(call, to, from, bytes, where);
+      return;
+    }
+    // A pool's memory is not mapped on other devices, so a plain copy may not reach it.
+    const auto scope = on_gpu::enter(call, where);
+    on_gpu::check(cudaMemcpyPeerAsync(to, where.device, from, source.device, bytes, where.native),
+                  call, "copying between devices");
   }
 
   static void check_foreign(call_name call, const std::byte* first, std::size_t count,

@@ -63,8 +63,8 @@ private:
     for (unsigned row = 0; row < MostRows; ++row) {
       if (row < rows) {
         RECKON_DETAIL_UNROLL
-        for (const T& value : loaded[row].values) {
-          visitor.add(value);
+        for (std::size_t k = 0; k < width; ++k) { // a range-for would put the packs on the stack
+          visitor.add(loaded[row].values[k]);
         }
       }
     }
