@@ -82,6 +82,22 @@ TEST_CASE("any grid gives the same bits, and both passes are reached - gpu", "[p
   });
 }
 
+// Small enough for compute-sanitizer's racecheck.
+TEST_CASE("each kernel takes every step on a few blocks - gpu", "[passes][kernels]") {
+  const auto check = []<class R>(R) {
+    const auto values = testing::make_data<typename R::element>(family::normal, 40'001, 1);
+    const reckon::device_vector x(values);
+    for (const auto plan : {on_gpu::grid_plan{1, 0}, {3, 0}, {0, 1}, {0, 3}}) {
+      CHECK(bits(job_for<R>(x, plan).to_host().value) ==
+            bits(oracle::total(values, R::format::degree)));
+    }
+  };
+  testing::for_each_real([&]<class T>(T) {
+    check(sum_reduction<T>{});
+    check(sum_of_squares_reduction<T>{});
+  });
+}
+
 TEST_CASE("a column is carried in time, and so is the largest grid's total - gpu", "[passes]") {
   // 2^24 terms with every bit set, on few blocks and on the most, at many shifts.
   constexpr std::size_t count = 1U << 24;

@@ -4,6 +4,7 @@
 // called only if the processor has it.
 #pragma once
 
+#include <reckon/detail/config.hpp>
 #include <reckon/exact/ieee.hpp>
 
 #include <cstddef>
@@ -27,8 +28,10 @@ namespace reckon::detail {
 using lanes = double __attribute__((vector_size(32)));
 
 inline bool has_vector_instructions() {
-  __builtin_cpu_init(); // in case this runs in a static initialiser
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  // Initialised in case this runs in a static initialiser. Clang's device pass lacks the builtins.
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(
+      false,
+      (__builtin_cpu_init(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")));
 }
 
 RECKON_DETAIL_VECTOR_INLINE inline lanes opaque(lanes v) {

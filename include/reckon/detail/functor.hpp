@@ -1,18 +1,16 @@
 // What transform asks of a user's functor.
 #pragma once
 
-#include <concepts>
 #include <type_traits>
 
 namespace reckon::detail {
 
 template <class Out, class Function, class... In>
 struct functor_check {
-  static constexpr bool callable =
-      requires(Function function, const In&... in) { function(in...); };
-  static constexpr bool passed = requires(Function function, const In&... in) {
-    requires std::same_as<std::remove_cvref_t<decltype(function(in...))>, Out>;
-  };
+  static constexpr bool callable = std::is_invocable_v<Function&, const In&...>;
+  using call = std::conditional_t<callable, std::invoke_result<Function&, const In&...>,
+                                  std::type_identity<void>>;
+  static constexpr bool passed = std::is_same_v<std::remove_cvref_t<typename call::type>, Out>;
 
   static_assert(callable, "reckon: the functor must take one element of each input, by value or by "
                           "const reference");

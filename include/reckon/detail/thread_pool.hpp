@@ -42,7 +42,7 @@ public:
           delete pool;
         }
       }
-    } instance;
+    } instance{};
 
     if (unavailable.load() || instance.process != getpid() || unavailable.exchange(true)) {
       job();

@@ -50,10 +50,16 @@ __device__ State merge_block(State state) {
 __device__ inline bool is_last_block(unsigned* ticket) {
   unsigned earlier = 0;
   if (threadIdx.x == 0) {
+#if __CUDA_ARCH__ >= 700
     asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
                  : "=r"(earlier)
                  : "l"(ticket), "r"(gridDim.x - 1)
                  : "memory");
+#else // CUDA 12 compiles for sm_52 unless it is told otherwise
+    __threadfence();
+    earlier = atomicInc(ticket, gridDim.x - 1);
+    __threadfence();
+#endif
   }
   return __syncthreads_or(static_cast<int>(threadIdx.x == 0 && earlier == gridDim.x - 1)) != 0;
 }

@@ -43,7 +43,7 @@ struct alignas(16) mailbox {
     const std::uint64_t stamp = answer.decided ? decided_stamp : undecided_stamp;
 #pragma unroll
     for (std::size_t i = 0; i < word_count; i += 2) {
-      asm volatile("st.relaxed.sys.v2.u64 [%0], {%1, %2};" ::"l"(&words[i]),
+      asm volatile("st.volatile.v2.u64 [%0], {%1, %2};" ::"l"(&words[i]),
                    "l"(std::uint64_t{pieces[i]} << 32 | stamp),
                    "l"(std::uint64_t{pieces[i + 1]} << 32 | stamp)
                    : "memory");

@@ -31,9 +31,13 @@ struct grid_plan {
   static grid_plan of(std::size_t count, const device_state& device) {
     using first = estimate_pass<R>;
     using second = exact_pass<R>;
-    // A few waves even out the multiprocessors' shares of the memory system.
+    // A last wave that is partly empty costs up to 4 %. Two blocks fit on any multiprocessor at
+    // once, and twelve make whole waves whether two, three or four do. Several waves even out the
+    // multiprocessors' shares of the memory system, which repays their merging on large arrays.
     const std::size_t tiles = divide_up(count, first::tile_size);
-    const std::size_t estimate = std::min({tiles, 8 * device.multiprocessors, first::most_blocks});
+    const std::size_t each = tiles < 96 * device.multiprocessors ? 2 : 12;
+    const std::size_t estimate =
+        std::min({tiles, each * device.multiprocessors, first::most_blocks});
     const std::size_t exact = std::min(
         {divide_up(count, second::tile_size), 15 * device.multiprocessors, second::most_blocks});
     // One block reads three tiles in less time than several take to find the last of them.

@@ -52,7 +52,7 @@ struct destination {
 template <reduction R>
 struct estimate_pass : tiling<typename R::element, 512, 4> {
   static constexpr std::size_t most_blocks =
-      sizeof(scratch::partials) / sizeof(typename R::estimate);
+      sizeof(scratch::partials) / (sizeof(typename R::estimate));
 };
 
 /// A block takes at most the 48 KiB of shared memory that every card gives without being asked.
@@ -68,12 +68,15 @@ struct exact_pass : tiling<typename R::element, threads_with_columns<typename R:
   static_assert(R::format::limb_count <= scratch::most_limbs);
 };
 
+template <class Total>
+concept needs_room = requires(Total total) { total.reserve(1); };
+
 template <reduction R, class Total>
 struct adder {
   Total total;
 
   __device__ void reserve(int terms) {
-    if constexpr (requires { total.reserve(terms); }) {
+    if constexpr (needs_room<Total>) {
       total.reserve(terms);
     }
   }
