@@ -42,6 +42,9 @@ static_assert(std::same_as<decltype(device_vector(vector<double>{})), device_vec
 static_assert(std::same_as<decltype(device_vector{1.0F, 2.0F}), device_vector<float>>);
 static_assert(std::same_as<decltype(device_vector(3, 1.0)), device_vector<double>>);
 
+// The library has an internal function of this name, which would be the better match.
+std::size_t text(device_span<const double, cpu> x) { return x.size(); }
+
 template <class Backend>
 struct overloaded {
   static int on(device_span<const float, Backend> /*x*/) { return 4; }
@@ -106,7 +109,7 @@ BACKEND_TEST("moves, clones and swaps", "[arrays]") {
   x.resize(1); // NOLINT(bugprone-use-after-move): it is left empty and usable
   CHECK(x.to_host() == vector{0});
 
-  x.swap(twin);
+  swap(x, twin);
   CHECK(x.to_host() == vector{9, 2, 3});
   x.swap(x);
   CHECK(x.to_host() == vector{9, 2, 3});
@@ -197,6 +200,8 @@ BACKEND_TEST("a user's functions can be overloaded on the span's element type", 
   device_vector<double, TestType> doubles;
   CHECK(overloaded<TestType>::on(floats) == 4);
   CHECK(overloaded<TestType>::on(doubles) == 8);
+  const device_vector<double, cpu> three(3);
+  CHECK(text(three) == 3);
 }
 
 #ifndef RECKON_CPU_ONLY

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace reckon::detail {
 
@@ -14,6 +15,10 @@ void refuse_copy() {
   static_assert(never<Owner>, "reckon: an owner is not copied implicitly; pass a reference or a "
                               "span, or use clone() or std::move");
 }
+
+// A base class brings its namespace into the lookup of users' unqualified calls, so this one is
+// bare.
+namespace base {
 
 /// What device_vector and pinned_vector share: slices, which a temporary does not give, and growth.
 /// `Owner` has view(), reserve_for(call, count) and capacity().
@@ -62,6 +67,7 @@ public:
   void reserve(count room) { self().reserve_for("reserve", room.get("reserve")); }
 
   void swap(Owner& other) noexcept { std::swap(self(), other); }
+  friend void swap(Owner& a, Owner& b) noexcept { a.swap(b); }
 
 private:
   friend Owner;
@@ -88,5 +94,9 @@ private:
     return {};
   }
 };
+
+} // namespace base
+
+using base::owner;
 
 } // namespace reckon::detail
