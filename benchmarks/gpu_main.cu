@@ -17,6 +17,10 @@ int main(int count, char** arguments) try {
   benchmark::AddCustomContext("cuda", std::to_string(CUDART_VERSION));
   benchmark::AddCustomContext("cccl", std::to_string(CCCL_VERSION));
 
+  // With no other small cudaMalloc block alive, the driver would map and unmap memory for every
+  // thrust::reduce, and make it several times slower than it is in most programs.
+  const reckon::device_vector<char> keeps_a_block_mapped(1, reckon::unpooled);
+
   bench::add_reductions();
   bench::add_elementwise();
   bench::add_transfers();

@@ -63,11 +63,12 @@ reckon::device_vector<T> make_data(shape kind, std::size_t count, std::uint64_t 
   return x;
 }
 
-/// Adds what a call allocates when the library holds nothing, and what the next one allocates.
+/// Adds what two calls allocate when the library holds nothing, and what a third one allocates.
 template <std::invocable Call>
 void count_allocations(benchmark::State& state, const Call& call) {
   reckon::gpu::trim();
   take_allocations();
+  call();
   call();
   const allocations cold = take_allocations();
   call();

@@ -30,7 +30,7 @@ def describe(row: tuple[str, str, int], contenders: dict[str, Runs]) -> str:
     ours = contenders["reckon"]
     peers = "; ".join(
         f"{name} {runs.time:.1f} ({runs.time / ours.time:.3f})"
-        for name, runs in contenders.items()
+        for name, runs in sorted(contenders.items())
         if name != "reckon"
     )
     rate = statistics.median(ours.bytes_per_second) / 1e9

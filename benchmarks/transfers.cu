@@ -25,7 +25,9 @@ void add_copy(const std::string& row, std::size_t count, const char* contender, 
         wait();
       }
     };
-    count_allocations(state, call);
+    if (row != "upload_call") {
+      count_allocations(state, call);
+    }
     time(state, count * sizeof(double), call);
     require(state, reckon::sum(host) == reckon::sum(device));
   });

@@ -130,19 +130,14 @@ public:
   lease take(call_name call, const gpu_place& where,
              std::optional<unsigned long long> queued_on = std::nullopt) {
     const std::scoped_lock lock(mutex_);
-    for (const std::shared_ptr<buffer>& candidate : buffers_) {
-      if (!candidate->taken && (!candidate->busy_on || candidate->busy_on == queued_on)) {
-        candidate->taken = true;
-        return {candidate, where};
-      }
+    if (lease found = take_unused(where, queued_on)) {
+      return found;
     }
-    const outside_capture relaxed;
-    for (const std::shared_ptr<buffer>& candidate : buffers_) {
-      if (!candidate->taken &&
-          (!candidate->busy_on || cudaEventQuery(candidate->event) == cudaSuccess)) {
-        candidate->busy_on.reset();
-        candidate->taken = true;
-        return {candidate, where};
+    // A second buffer is made without asking, so that one can be found idle while the other works.
+    if (buffers_.size() > 1) {
+      note_finished();
+      if (lease found = take_unused(where, queued_on)) {
+        return found;
       }
     }
     if (buffers_.size() == limit_) {
@@ -155,12 +150,18 @@ public:
     return {made, where};
   }
 
+  /// Asks now which buffers have become idle, so that the next take() need not.
+  void refresh() {
+    const std::scoped_lock lock(mutex_);
+    note_finished();
+  }
+
   /// Frees the buffers that nothing uses.
   void trim() {
     const std::scoped_lock lock(mutex_);
+    note_finished();
     std::erase_if(buffers_, [](const std::shared_ptr<buffer>& candidate) {
-      const bool idle = !candidate->taken &&
-                        (!candidate->busy_on || cudaEventQuery(candidate->event) == cudaSuccess);
+      const bool idle = !candidate->taken && !candidate->busy_on;
       if (idle) {
         candidate->destroy();
       }
@@ -169,6 +170,25 @@ public:
   }
 
 private:
+  lease take_unused(const gpu_place& where, std::optional<unsigned long long> queued_on) {
+    for (const std::shared_ptr<buffer>& candidate : buffers_) {
+      if (!candidate->taken && (!candidate->busy_on || candidate->busy_on == queued_on)) {
+        candidate->taken = true;
+        return {candidate, where};
+      }
+    }
+    return {};
+  }
+
+  void note_finished() {
+    const outside_capture relaxed;
+    for (const std::shared_ptr<buffer>& each : buffers_) {
+      if (!each->taken && each->busy_on && cudaEventQuery(each->event) == cudaSuccess) {
+        each->busy_on.reset();
+      }
+    }
+  }
+
   std::size_t device_bytes_;
   std::size_t host_bytes_;
   std::size_t limit_;

@@ -127,6 +127,7 @@ inline void transfer(call_name call, void* to, const void* from, std::size_t byt
       if (uploading) {
         std::memcpy(stage->host, from, bytes);
         enqueue_copy(call, to, stage->host, bytes, direction, where);
+        state.small_stages.refresh(); // while the copy is under way, where it delays nothing
         stage.in_flight(call);
       } else {
         enqueue_copy(call, stage->host, from, bytes, direction, where);
