@@ -5,10 +5,12 @@
 
 namespace testing {
 
+inline void keep_busy(const reckon::basic_stream<reckon::cpu>& /*stream*/) {}
+
+#ifndef RECKON_CPU_ONLY
+
 /// Delays the stream's later work by 30 ms.
 void keep_busy(const reckon::basic_stream<reckon::gpu>& stream);
-
-inline void keep_busy(const reckon::basic_stream<reckon::cpu>& /*stream*/) {}
 
 /// Holds the stream until it dies, or gives up after some seconds. Make the calls once beforehand:
 /// CUDA loads a kernel at its first launch, and may wait for the device to do so.
@@ -26,5 +28,7 @@ private:
   reckon::basic_stream<reckon::gpu> stream_;
   volatile int* flags_ = nullptr;
 };
+
+#endif
 
 } // namespace testing
