@@ -45,6 +45,10 @@ need_benchmark_libraries() {
   need python3 command -v python3
 }
 
+cuda_toolkit() {
+  dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")"
+}
+
 # configure NAME CMAKE_OPTIONS...: sets $build to build/NAME.
 configure() {
   build=$root/build/$1
