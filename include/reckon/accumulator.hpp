@@ -5,7 +5,7 @@
 // device_vector of them is ready for use. Their bytes are no storage format.
 #pragma once
 
-#include <reckon/detail/arithmetic.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/detail/config.hpp>
 #include <reckon/detail/environment.hpp>
 #include <reckon/detail/record.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <reckon/detail/arithmetic.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/detail/message.hpp>
 #include <reckon/detail/traits.hpp>
 #include <reckon/errors.hpp>

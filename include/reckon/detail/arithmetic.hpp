@@ -3,21 +3,15 @@
 #pragma once
 
 #include <reckon/detail/config.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/exact/ieee.hpp>
 #include <reckon/exact/rounded.hpp>
 
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <type_traits>
 
 namespace reckon::detail {
-
-template <class T>
-concept integer = std::integral<T> && !std::same_as<std::remove_cv_t<T>, bool> && sizeof(T) <= 8;
-
-template <class T>
-concept number = real<T> || integer<T>;
 
 /// a * b + c, rounded once. The PTX keeps subnormals under --use_fast_math too.
 template <number T>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <reckon/backend.hpp>
-#include <reckon/detail/arithmetic.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/detail/count.hpp>
 #include <reckon/detail/message.hpp>
 #include <reckon/device_span.hpp>

@@ -1,31 +1,51 @@
 // Error messages. They are joined from parts, so no text is ever read as a format.
 #pragma once
 
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
 #include <string>
-#include <type_traits>
+#include <string_view>
 
 namespace reckon::detail {
 
 /// The public function on whose behalf internal code runs, as messages name it.
 using call_name = const char*;
 
-template <class... Parts>
-std::string text(Parts... parts) {
-  std::string result;
-  const auto append = [&]<class Part>(const Part& part) {
-    if constexpr (std::is_integral_v<Part>) {
-      result += std::to_string(part);
-    } else {
-      result += part;
+/// Words, or an integer. With one type for both, the joining is compiled once for all messages.
+struct text_part {
+  std::string_view words;
+  bool is_number = false;
+  std::uint64_t magnitude = 0;
+
+  text_part(std::string_view given) : words(given) {}
+
+  template <std::integral Number>
+  text_part(Number number) : is_number(true), magnitude(static_cast<std::uint64_t>(+number)) {
+    if constexpr (std::signed_integral<Number>) {
+      words = number < 0 ? "-" : "";
+      magnitude = number < 0 ? 0 - magnitude : magnitude;
     }
-  };
-  (append(parts), ...);
+  }
+};
+
+[[gnu::cold]] inline std::string joined(std::initializer_list<text_part> parts) {
+  std::string result;
+  for (const text_part& part : parts) {
+    result += part.words;
+    result += part.is_number ? std::to_string(part.magnitude) : "";
+  }
   return result;
+}
+
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  return joined({text_part(parts)...});
 }
 
 template <class Exception, class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(call_name call, Parts... parts) {
-  throw Exception(text("reckon::", call, ": ", parts...));
+  throw Exception(detail::text("reckon::", call, ": ", parts...));
 }
 
 } // namespace reckon::detail

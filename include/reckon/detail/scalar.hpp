@@ -2,7 +2,7 @@
 // exactly.
 #pragma once
 
-#include <reckon/detail/arithmetic.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/detail/message.hpp>
 
 #include <bit>

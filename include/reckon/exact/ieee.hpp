@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reckon/detail/config.hpp>
+#include <reckon/detail/number.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -10,12 +11,6 @@
 #include <type_traits>
 
 namespace reckon::detail {
-
-template <class T>
-concept real = std::same_as<T, float> || std::same_as<T, double>;
-
-__extension__ using int128 = __int128;
-__extension__ using uint128 = unsigned __int128;
 
 template <real T>
 struct ieee {
@@ -115,6 +110,12 @@ RECKON_HOST_DEVICE inline bool is_undecided(T value) {
 /// The identity of rounded addition: x + -0 is x for every x, both zeros included.
 RECKON_HOST_DEVICE inline double negative_zero() {
   return from_bits<double>(ieee<double>::sign_bit);
+}
+
+/// 64 for zero.
+RECKON_HOST_DEVICE inline int leading_zeros(std::uint64_t value) {
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(__clzll(static_cast<long long>(value)),
+                                        value == 0 ? 64 : __builtin_clzll(value));
 }
 
 /// A finite value is significand * 2^(position + lowest_exponent - 1), apart from its sign.

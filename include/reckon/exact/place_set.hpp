@@ -8,12 +8,6 @@
 
 namespace reckon::detail {
 
-/// 64 for zero.
-RECKON_HOST_DEVICE inline int leading_zeros(std::uint64_t value) {
-  return RECKON_DETAIL_DEVICE_ELSE_HOST(__clzll(static_cast<long long>(value)),
-                                        value == 0 ? 64 : __builtin_clzll(value));
-}
-
 /// Some of the places from 0 to `Count` - 1.
 template <int Count>
 struct place_set {

@@ -1,7 +1,7 @@
 // Element types as MATLAB's classes, and the checks on an argument's.
 #pragma once
 
-#include <reckon/detail/arithmetic.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/detail/count.hpp>
 #include <reckon/detail/message.hpp>
 #include <reckon/errors.hpp>
