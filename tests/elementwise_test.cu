@@ -41,6 +41,10 @@ struct spread {
   }
 };
 
+struct gather_three {
+  RECKON_HOST_DEVICE triple operator()(int a, int b, short c) const { return {a, b, c}; }
+};
+
 struct cross {
   RECKON_HOST_DEVICE pair operator()(pair p) const { return {p.b, p.a}; }
 };
@@ -182,6 +186,10 @@ BACKEND_TEST("transform and fill take any trivially copyable types", "[elementwi
       reinterpret_cast<pair*>(ints.data() + 1), 3, ints.stream());
   reckon::transform(pairs, pairs, cross{});
   CHECK(ints.to_host() == vector{0, 2, 1, 4, 3, 6, 5, 7});
+
+  const device_vector<short, TestType> shorts{-1, -2};
+  reckon::transform(ints.first(2), ints.subspan(5, 2), shorts, triples.first(2), gather_three{});
+  CHECK(same_bytes(triples.first(2).to_host(), {{0, 6, -1}, {2, 5, -2}}));
 }
 
 BACKEND_TEST("for_each_index calls the functor once for each index", "[elementwise]") {

@@ -6,6 +6,7 @@
 #include <reckon/detail/copying.hpp>
 #include <reckon/detail/count.hpp>
 #include <reckon/detail/message.hpp>
+#include <reckon/detail/no_iterators.hpp>
 #include <reckon/detail/operand.hpp>
 #include <reckon/detail/scalar.hpp>
 #include <reckon/detail/traits.hpp>
@@ -26,7 +27,7 @@ namespace reckon {
 /// Like std::span it keeps nothing alive: neither the memory, nor the stream that it remembers.
 /// It is no host range on either back end, and host memory never converts to it.
 template <class T, class Backend>
-class device_span {
+class device_span : public detail::base::no_iterators<T> {
   using runtime = detail::runtime<Backend>;
   using place = detail::place<Backend>;
 

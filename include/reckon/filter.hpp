@@ -9,6 +9,8 @@
 #include <reckon/input/functions.hpp>
 #include <reckon/input/view.hpp>
 
+#include <concepts>
+#include <type_traits>
 #include <utility>
 
 namespace reckon {
@@ -22,10 +24,26 @@ auto filtered(const Predicate& predicate, View input) {
                                                 std::move(input.leaves));
 }
 
+template <class Mask, class Input>
+consteval bool require_mask() {
+  if constexpr (!reduction_input<Input> && std::is_class_v<std::remove_cvref_t<Input>> &&
+                !already_refused<Input>) {
+    static_assert(never<Input>, "reckon: the predicate or mask comes first, as in where(f, x)");
+    return false;
+  } else if constexpr (!require_viewable<Input, Mask>()) {
+    return false;
+  } else {
+    static_assert(std::integral<input_value<Mask>>,
+                  "reckon: a mask holds bool or integers, and comes first, as in where(mask, x)");
+    return std::integral<input_value<Mask>>;
+  }
+}
+
 } // namespace detail
 
 /// The elements for which predicate(x) holds. It is a pure functor, as for map.
 template <class Predicate, class Input>
+  requires(!detail::reduction_input<Predicate>)
 [[nodiscard]] auto where(Predicate predicate, Input&& input) {
   if constexpr (!detail::require_viewable<Input>()) {
     return detail::refused{};
@@ -36,6 +54,29 @@ template <class Predicate, class Input>
     return detail::filtered(detail::users_function<backend, detail::kept, Predicate>{predicate},
                             detail::view_of(std::forward<Input>(input)));
   }
+}
+
+/// The elements for which mask[i] is not zero: MATLAB's x(mask). The mask is an input of bool or
+/// integers, with the other's shape (else size_error).
+template <detail::reduction_input Mask, class Input>
+[[nodiscard]] auto where(Mask&& mask, Input&& input) {
+  if constexpr (detail::require_mask<Mask, Input>()) {
+    // The elements come first, since the first leaf gives the stream and the alignment.
+    return detail::combine<detail::input_value<Input>>(
+        "where", detail::first_of_two{}, detail::view_of(std::forward<Input>(input)),
+        detail::filtered(detail::is_set{}, detail::view_of(std::forward<Mask>(mask))));
+  } else {
+    return detail::refused{};
+  }
+}
+
+/// What NumPy's where turns into.
+template <class Condition, class First, class Second>
+detail::refused where(Condition&& /*condition*/, First&& /*first*/, Second&& /*second*/) {
+  static_assert(detail::never<Condition>,
+                "reckon: where leaves elements out of one input; choose between two with map, or "
+                "filter by two with where(map(f, a, b), x)");
+  return {};
 }
 
 /// The elements that are not NaN, or have no NaN among their components, under any compiler flags.

@@ -27,17 +27,21 @@ namespace reckon {
 /// it must be pure, since it may be called more than once for an index. A __device__ lambda that
 /// does not return its first input's type has to name what it returns, as in `-> double`.
 template <class Function, class First, class... Others>
-[[nodiscard]] auto map(Function function, First&& first, Others&&... others) {
-  if constexpr (!detail::require_viewable<First, Others...>()) {
+[[nodiscard]] auto map(Function&& function, First&& first, Others&&... others) {
+  using functor = std::decay_t<Function>;
+  if constexpr (detail::reduction_input<Function>) {
+    static_assert(detail::never<Function>, "reckon: the functor comes first, as in map(f, x)");
     return detail::refused{};
-  } else if constexpr (!detail::require_callable<Function, detail::input_value<First>,
+  } else if constexpr (!detail::require_viewable<First, Others...>()) {
+    return detail::refused{};
+  } else if constexpr (!detail::require_callable<functor, detail::input_value<First>,
                                                  detail::input_value<Others>...>()) {
     return detail::refused{};
   } else {
     using value =
-        detail::mapped_value<Function, detail::input_value<First>, detail::input_value<Others>...>;
+        detail::mapped_value<functor, detail::input_value<First>, detail::input_value<Others>...>;
     using backend = detail::backend_at<detail::input_home<First>>;
-    return detail::combine<value>("map", detail::users_function<backend, value, Function>{function},
+    return detail::combine<value>("map", detail::users_function<backend, value, functor>{function},
                                   detail::view_of(std::forward<First>(first)),
                                   detail::view_of(std::forward<Others>(others))...);
   }

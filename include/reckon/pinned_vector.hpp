@@ -87,6 +87,12 @@ public:
     detail::refuse_copy<Self>();
   }
 
+  template <std::same_as<pinned_vector> Self>
+  pinned_vector& operator=(Self& /*other*/) { // NOLINT(misc-unconventional-assign-operator)
+    detail::refuse_copy<Self>();
+    return *this;
+  }
+
   [[nodiscard]] pinned_vector clone() const { return pinned_vector(view()); }
 
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }

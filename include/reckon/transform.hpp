@@ -30,10 +30,19 @@ void transform(X&& x, Out&& out, Function function) {
 
 /// out[i] = function(x[i], y[i]). A call with iterators is left to std::transform.
 template <class X, class Y, class Out, class Function>
-  requires detail::array<Y>
+  requires detail::array<Y> || detail::lazy_input<Y>
 void transform(X&& x, Y&& y, Out&& out, Function function) {
   if constexpr (detail::require_elementwise<Out, X, Y>()) {
     detail::run_elementwise("transform", out, function, x, y);
+  }
+}
+
+/// out[i] = function(x[i], y[i], z[i]). For more inputs there is for_each_index.
+template <class X, class Y, class Z, class Out, class Function>
+  requires detail::array<Y> || detail::lazy_input<Y>
+void transform(X&& x, Y&& y, Z&& z, Out&& out, Function function) {
+  if constexpr (detail::require_elementwise<Out, X, Y, Z>()) {
+    detail::run_elementwise("transform", out, function, x, y, z);
   }
 }
 

@@ -54,6 +54,34 @@ BACKEND_TEST("every reduction of columns with missing values", "[inputs]") {
   }
 }
 
+BACKEND_TEST("a mask keeps what its predicate would", "[inputs]") {
+  for (const testing::family kind : testing::families) {
+    for (const std::size_t count : {0U, 3U, 45U, 30'011U}) {
+      CAPTURE(kind, count);
+      const auto values = testing::make_data<float>(kind, count, count);
+      const device_vector<float, TestType> x(values);
+      // One element in, so that it is aligned otherwise than x.
+      device_vector<bool, TestType> mask(count + 1);
+      reckon::transform(x, mask.subspan(1), is_positive{});
+      const auto kept = where(mask.subspan(1), x);
+      CHECK(testing::bits(reckon::sum(kept)) ==
+            testing::bits(reckon::sum(where(is_positive{}, values))));
+      CHECK(reckon::summarize(kept).count == reckon::summarize(where(is_positive{}, values)).count);
+    }
+  }
+}
+
+BACKEND_TEST("a mask is any input of integers with the same shape", "[inputs]") {
+  const device_vector<double, TestType> x{1.0, 9.0, double{NAN}, 4.0, 5.0, 6.0};
+  const device_vector<int, TestType> labels{2, 0, 0, -1, 0, 7};
+  CHECK(reckon::argmax(where(labels, x)) == 5);
+  CHECK(reckon::sum(where(reckon::map(is_positive{}, labels), x)) == 7);
+  const auto rows = [](const auto& all) { return reckon::rows(reckon::row_major(all, 2, 3)); };
+  CHECK(reckon::mean(where(rows(labels), rows(x))) == std::vector{1.0, 5.0});
+  testing::check_throws<reckon::size_error>([&] { return where(labels.first(5), x); },
+                                            {"reckon::where", "6", "5"});
+}
+
 BACKEND_TEST("what a filter leaves out reaches no functor, and no partner", "[inputs]") {
   const device_vector<int, TestType> divisors{0, 3, -1, 4, 0};
   const device_vector<int, TestType> offsets{0, 1, 5};

@@ -74,16 +74,18 @@ struct RECKON_DETAIL_LOCAL kernels<cpu> {
   template <class Function, class... Spans>
   static void for_each_index(call_name /*call*/, const place<cpu>& /*where*/, std::size_t count,
                              const Function& function, Spans... spans) {
-    // What one call costs is unknown, so pieces are small unless there are plenty.
-    const std::size_t grain = std::clamp<std::size_t>(count / 256, 1024, 65536);
-    parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {
-      in_default_environment([&] {
-        Function own = function;
-        for (std::size_t i = begin; i < end; ++i) {
-          own(std::size_t{i}, spans...);
-        }
+    if constexpr (index_functor_check<Function, Spans...>::passed) {
+      // What one call costs is unknown, so pieces are small unless there are plenty.
+      const std::size_t grain = std::clamp<std::size_t>(count / 256, 1024, 65536);
+      parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {
+        in_default_environment([&] {
+          Function own = function;
+          for (std::size_t i = begin; i < end; ++i) {
+            own(std::size_t{i}, spans...);
+          }
+        });
       });
-    });
+    }
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <reckon/detail/config.hpp>
 
+#include <cstddef>
 #include <type_traits>
 #include <utility>
 
@@ -44,7 +45,11 @@ template <class... In, class Result, class Class, class... Parameters>
 auto narrows(Result (Class::*)(Parameters...) const)
     -> std::bool_constant<(loses_digits<In, std::remove_cvref_t<Parameters>> || ...)>;
 
-/// It can see only a functor with one call operator, which is const and no template.
+template <class... In, class Result, class Class, class... Parameters>
+auto narrows(Result (Class::*)(Parameters...))
+    -> std::bool_constant<(loses_digits<In, std::remove_cvref_t<Parameters>> || ...)>;
+
+/// It can see only a functor with one call operator, which is no template.
 template <class Function, class... In>
 consteval bool require_whole_arguments() {
   constexpr bool narrowing =
@@ -67,6 +72,22 @@ struct functor_check {
   static_assert(returns_out || !callable,
                 "reckon: the functor must return the output's element type; "
                 "write 2.0f for 2.0, or cast the result");
+};
+
+/// For for_each_index, whose functor is given a temporary index, and spans that it may change.
+template <class Function, class... Spans>
+RECKON_HOST_DEVICE auto call_with_index(Function& function, Spans&... spans)
+    -> decltype(function(std::size_t{}, spans...));
+
+template <class Function, class... Spans>
+struct index_functor_check {
+  static constexpr bool passed = requires(Function& function, Spans&... spans) {
+    detail::call_with_index(function, spans...);
+  };
+
+  static_assert(passed,
+                "reckon: the functor must take a std::size_t and then a device_span of each "
+                "array, with its element type and back end, and const if the array is");
 };
 
 } // namespace reckon::detail

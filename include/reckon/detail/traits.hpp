@@ -82,6 +82,16 @@ using home_of = description_of<A>::home;
 template <array A>
 using backend_of = backend_at<home_of<A>>;
 
+template <class Home, class Formula, class First, class... Others>
+struct view;
+
+template <class... Parameters>
+std::true_type is_view(const view<Parameters...>*);
+
+/// What map, rows, where and their kin return.
+template <class T>
+concept lazy_input = requires(std::remove_reference_t<T>* input) { detail::is_view(input); };
+
 /// Stands in after a static_assert has failed, so that no second error follows.
 struct refused {};
 
@@ -92,8 +102,12 @@ consteval bool require_arrays() {
       !pointer,
       "reckon: a raw pointer has no size, and a void* no type; pass std::span(p, n) for host "
       "memory, or device_span<T>::from_device_pointer(p, n, stream) for device memory");
+  constexpr bool lazy = (lazy_input<Arrays> || ...);
+  static_assert(pointer || !lazy,
+                "reckon: only a reduction takes a map, a filter, rows or their kin; pass the array "
+                "itself, and store a map with reckon::transform");
   static_assert(
-      pointer || (array<Arrays> && ...),
+      pointer || lazy || (array<Arrays> && ...),
       "reckon: this is no array; pass a device_vector, a device_span, or a contiguous host "
       "range such as a std::vector");
   return (array<Arrays> && ...);

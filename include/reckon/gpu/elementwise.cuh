@@ -49,8 +49,10 @@ __global__ void __launch_bounds__(transform_threads)
 
 template <class Function, class... Spans>
 __global__ void for_each_index_kernel(std::size_t count, Function function, Spans... spans) {
-  for (std::size_t i = index_in_grid(); i < count; i += threads_in_grid()) {
-    function(std::size_t{i}, spans...);
+  if constexpr (index_functor_check<Function, Spans...>::passed) {
+    for (std::size_t i = index_in_grid(); i < count; i += threads_in_grid()) {
+      function(std::size_t{i}, spans...);
+    }
   }
 }
 

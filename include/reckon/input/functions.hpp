@@ -97,6 +97,20 @@ struct has_no_nan {
   }
 };
 
+struct is_set {
+  template <std::integral Flag>
+  RECKON_HOST_DEVICE bool operator()(Flag flag) const {
+    return static_cast<bool>(flag);
+  }
+};
+
+struct first_of_two {
+  template <class First, class Second>
+  RECKON_HOST_DEVICE First operator()(const First& first, const Second& /*second*/) const {
+    return first;
+  }
+};
+
 struct make_record {
   template <class T, class... Others>
   RECKON_HOST_DEVICE record<T, 1 + sizeof...(Others)> operator()(T first, Others... others) const {

@@ -52,12 +52,6 @@ view<Home, Formula, Leaves...> make_view(const Formula& formula, std::tuple<Leav
   return {formula, std::move(leaves)};
 }
 
-template <class... Parameters>
-std::true_type is_view(const view<Parameters...>*);
-
-template <class T>
-concept lazy_input = requires(std::remove_reference_t<T>* input) { detail::is_view(input); };
-
 template <class T>
 concept reduction_input = array<T> || lazy_input<T>;
 
