@@ -17,18 +17,6 @@
 
 namespace {
 
-void require(bool holds, const char* name) {
-  if (!holds) {
-    std::cerr << "wrong: " << name << '\n';
-    std::abort();
-  }
-}
-
-template <class T>
-void compare(const char* name, std::span<const T> got, std::span<const T> right) {
-  require(std::ranges::equal(std::as_bytes(got), std::as_bytes(right)), name);
-}
-
 /// Random bits seldom cancel or tie, so most values are made from an earlier one.
 template <class T>
 std::vector<T> make_values(FuzzedDataProvider& bytes) {
@@ -103,7 +91,7 @@ void check_segments(const std::vector<T>& values, const std::vector<int>& offset
   }
   reckon::device_vector<T, cpu> out(sums.size());
   reckon::sum(segments, reckon::into(out));
-  compare<T>("sums of bad segments", out.to_host(), sums);
+  testing::check_results("sums of bad segments", out.to_host(), sums);
   testing::check_throws<reckon::size_error>([&] { return reckon::sum(segments); }, {"offsets"});
 }
 
@@ -122,8 +110,8 @@ void check_whole(const std::vector<T>& values, std::size_t skipped) {
   for (std::size_t i = 0; i < left.size(); ++i) {
     total.add_product(left[i], right[i]);
   }
-  compare<T>("dot", std::vector{reckon::dot(left, right), total.value()},
-             std::vector(2, oracle::dot<T>(left, right)));
+  testing::check_results("dot", std::vector{reckon::dot(left, right), total.value()},
+                         std::vector(2, oracle::dot<T>(left, right)));
 }
 
 template <class T>
@@ -148,23 +136,18 @@ void check(FuzzedDataProvider& bytes) {
 // In place of the tests' own, which need a session of Catch2.
 namespace testing {
 
-void check_results(const char* name, std::span<const float> got, std::span<const float> right) {
-  compare(name, got, right);
-}
-
-void check_results(const char* name, std::span<const double> got, std::span<const double> right) {
-  compare(name, got, right);
-}
-
-void check_results(const char* name, std::span<const std::size_t> got,
-                   std::span<const std::size_t> right) {
-  compare(name, got, right);
+void require_same(const std::string& what, const std::string& got, const std::string& right) {
+  if (got != right) {
+    std::cerr << what << ": " << got << ", and not " << right << '\n';
+    std::abort();
+  }
 }
 
 void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts) {
-  require(std::ranges::all_of(parts,
-                              [&](auto part) { return message.find(part) != std::string::npos; }),
-          message.c_str());
+  for (const std::string_view part : parts) {
+    require_same(message, message.find(part) != std::string::npos ? std::string(part) : "",
+                 std::string(part));
+  }
 }
 
 } // namespace testing

@@ -1,25 +1,11 @@
 #include "testing.hpp"
 
-#include <bit>
-#include <cstdint>
-#include <ios>
-#include <sstream>
-
 namespace testing {
 
-namespace {
-
-template <class Bits, class T>
-std::string describe(T value) {
-  std::ostringstream text;
-  text << std::hexfloat << value << " (" << std::hex << std::bit_cast<Bits>(value) << ')';
-  return text.str();
+void require_same(const std::string& what, const std::string& got, const std::string& right) {
+  INFO(what);
+  REQUIRE(got == right);
 }
-
-} // namespace
-
-std::string bits(float value) { return describe<std::uint32_t>(value); }
-std::string bits(double value) { return describe<std::uint64_t>(value); }
 
 void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts) {
   CAPTURE(message);

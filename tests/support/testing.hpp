@@ -49,6 +49,8 @@ bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) {
          (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
 }
 
+// Only these two report to Catch2. The fuzzer has its own.
+void require_same(const std::string& what, const std::string& got, const std::string& right);
 void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts);
 
 /// Checks that `call` throws an `Exception` whose message has each of `parts`.
