@@ -38,7 +38,8 @@ void measure(const std::string& row, int turns, const std::vector<double>& value
         count, "/", contender, R"(", "real_time": )", std::to_string(seconds * 1e6),
         R"(, "bytes_per_second": )", std::to_string(count * sizeof(double) / seconds), "}");
   };
-  for (int repetition = 0; repetition < 5; ++repetition) {
+  // Many short repetitions in turn, since a shared host's speed drifts by more than the two differ.
+  for (int repetition = 0; repetition < 51; ++repetition) {
     double total = 0;
     note("reckon", seconds_for(turns, [&] { total = reckon::mpi::sum(x, MPI_COMM_WORLD); }));
     note("sum_and_allreduce", seconds_for(turns, [&] {
@@ -66,9 +67,9 @@ int main(int argument_count, char** arguments) { // NOLINT(bugprone-exception-es
 
   std::string runs;
   const std::string suffix = "_" + std::to_string(ranks) + "_ranks";
-  measure<reckon::cpu>("mpi_sum_cpu" + suffix, 20, values, runs);
+  measure<reckon::cpu>("mpi_sum_cpu" + suffix, 3, values, runs);
   if (reckon::gpu::available()) {
-    measure<reckon::default_backend>("mpi_sum_gpu" + suffix, 100, values, runs);
+    measure<reckon::default_backend>("mpi_sum_gpu" + suffix, 20, values, runs);
   }
   if (rank == 0) {
     std::cout << R"({"context": {}, "benchmarks": [)" << runs << "]}\n";

@@ -55,6 +55,7 @@ def report(path: Path) -> bool:
             if "beside_yardstick" in run:
                 beside_yardstick.add((work, element, int(count)))
             for counter in run.keys() & MEMORY_COUNTERS:
+                # Chunks are listed by size, to show that their memory does not grow.
                 most = memory[work if work != "chunks" else f"chunks of {count}", contender]
                 most[counter] = max(most[counter], run[counter])
 
