@@ -5,9 +5,9 @@
 // device_vector of them is ready for use. Their bytes are no storage format.
 #pragma once
 
-#include <reckon/detail/number.hpp>
 #include <reckon/detail/config.hpp>
 #include <reckon/detail/environment.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/detail/record.hpp>
 #include <reckon/detail/reduce.hpp>
 #include <reckon/detail/tuple.hpp>

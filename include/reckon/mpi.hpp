@@ -54,33 +54,25 @@ template <class Result = void, class Input>
 template <class Result = void, class Input>
 [[nodiscard]] auto variance(Input&& input, MPI_Comm comm) {
   return detail::in_mpi::reduce(
-      detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-          "mpi::variance", detail::sample_variance},
-      comm, input);
+      detail::variance_reducer<Result>{"mpi::variance", detail::sample_variance}, comm, input);
 }
 
 template <class Result = void, class Input>
 [[nodiscard]] auto variance(Input&& input, population_t /*divide_by_n*/, MPI_Comm comm) {
   return detail::in_mpi::reduce(
-      detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-          "mpi::variance", detail::population_variance},
-      comm, input);
+      detail::variance_reducer<Result>{"mpi::variance", detail::population_variance}, comm, input);
 }
 
 template <class Result = void, class Input>
 [[nodiscard]] auto stddev(Input&& input, MPI_Comm comm) {
   return detail::in_mpi::reduce(
-      detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-          "mpi::stddev", detail::sample_stddev},
-      comm, input);
+      detail::variance_reducer<Result>{"mpi::stddev", detail::sample_stddev}, comm, input);
 }
 
 template <class Result = void, class Input>
 [[nodiscard]] auto stddev(Input&& input, population_t /*divide_by_n*/, MPI_Comm comm) {
   return detail::in_mpi::reduce(
-      detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-          "mpi::stddev", detail::population_stddev},
-      comm, input);
+      detail::variance_reducer<Result>{"mpi::stddev", detail::population_stddev}, comm, input);
 }
 
 template <class Result = void, class Input>
@@ -98,31 +90,24 @@ template <class Result = void, class Input>
 template <class Result = void, class Input>
 [[nodiscard]] auto summarize(Input&& input, MPI_Comm comm) {
   return detail::in_mpi::reduce(
-      detail::reducer<detail::summary_reduction, Result, detail::spread_options>{
-          "mpi::summarize", detail::sample_variance},
-      comm, input);
+      detail::summary_reducer<Result>{"mpi::summarize", detail::sample_variance}, comm, input);
 }
 
 template <class Result = void, class Input>
 [[nodiscard]] auto summarize(Input&& input, population_t /*divide_by_n*/, MPI_Comm comm) {
   return detail::in_mpi::reduce(
-      detail::reducer<detail::summary_reduction, Result, detail::spread_options>{
-          "mpi::summarize", detail::population_variance},
-      comm, input);
+      detail::summary_reducer<Result>{"mpi::summarize", detail::population_variance}, comm, input);
 }
 
 /// Leaves every rank's accumulator holding the terms of all of them.
 template <class T>
 void all_reduce(accumulator<T>& total, MPI_Comm comm) {
-  detail::in_mpi::checked_rank("mpi::all_reduce", comm);
-  total = detail::in_mpi::merger<accumulator<T>>("mpi::all_reduce", comm).on_every_rank(total);
+  detail::in_mpi::merge_on_every_rank("mpi::all_reduce", comm, total);
 }
 
 template <class T>
 void all_reduce(summary_accumulator<T>& total, MPI_Comm comm) {
-  detail::in_mpi::checked_rank("mpi::all_reduce", comm);
-  total =
-      detail::in_mpi::merger<summary_accumulator<T>>("mpi::all_reduce", comm).on_every_rank(total);
+  detail::in_mpi::merge_on_every_rank("mpi::all_reduce", comm, total);
 }
 
 } // namespace reckon::mpi

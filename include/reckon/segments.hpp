@@ -1,7 +1,7 @@
 #pragma once
 
-#include <reckon/detail/number.hpp>
 #include <reckon/detail/message.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/detail/traits.hpp>
 #include <reckon/errors.hpp>
 #include <reckon/input/leaves.hpp>

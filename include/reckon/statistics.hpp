@@ -18,6 +18,16 @@
 #pragma GCC visibility push(hidden)
 namespace reckon {
 
+namespace detail {
+
+template <class Result>
+using variance_reducer = reducer<variance_reduction, Result, spread_options>;
+
+template <class Result>
+using summary_reducer = reducer<summary_reduction, Result, spread_options>;
+
+} // namespace detail
+
 /// Needs one element. Also for vectors, by component.
 template <class Result = void, class Input>
 [[nodiscard]] auto mean(Input&& input) {
@@ -34,77 +44,77 @@ void mean(Input&& input, const Into& into) {
 /// infinity among them gives NaN.
 template <class Result = void, class Input>
 [[nodiscard]] auto variance(Input&& input) {
-  return detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-      "variance", detail::sample_variance}(detail::to_host{}, std::forward<Input>(input));
+  return detail::variance_reducer<Result>{"variance", detail::sample_variance}(
+      detail::to_host{}, std::forward<Input>(input));
 }
 
 template <class Result = void, class Input, class Into>
 void variance(Input&& input, const Into& into) {
-  detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-      "variance", detail::sample_variance}(into, std::forward<Input>(input));
+  detail::variance_reducer<Result>{"variance", detail::sample_variance}(into,
+                                                                        std::forward<Input>(input));
 }
 
 template <class Result = void, class Input>
 [[nodiscard]] auto variance(Input&& input, population_t /*divide_by_n*/) {
-  return detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-      "variance", detail::population_variance}(detail::to_host{}, std::forward<Input>(input));
+  return detail::variance_reducer<Result>{"variance", detail::population_variance}(
+      detail::to_host{}, std::forward<Input>(input));
 }
 
 template <class Result = void, class Input, class Into>
 void variance(Input&& input, population_t /*divide_by_n*/, const Into& into) {
-  detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-      "variance", detail::population_variance}(into, std::forward<Input>(input));
+  detail::variance_reducer<Result>{"variance",
+                                   detail::population_variance}(into, std::forward<Input>(input));
 }
 
 /// The root of the variance.
 template <class Result = void, class Input>
 [[nodiscard]] auto stddev(Input&& input) {
-  return detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-      "stddev", detail::sample_stddev}(detail::to_host{}, std::forward<Input>(input));
+  return detail::variance_reducer<Result>{"stddev", detail::sample_stddev}(
+      detail::to_host{}, std::forward<Input>(input));
 }
 
 template <class Result = void, class Input, class Into>
 void stddev(Input&& input, const Into& into) {
-  detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-      "stddev", detail::sample_stddev}(into, std::forward<Input>(input));
+  detail::variance_reducer<Result>{"stddev", detail::sample_stddev}(into,
+                                                                    std::forward<Input>(input));
 }
 
 template <class Result = void, class Input>
 [[nodiscard]] auto stddev(Input&& input, population_t /*divide_by_n*/) {
-  return detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-      "stddev", detail::population_stddev}(detail::to_host{}, std::forward<Input>(input));
+  return detail::variance_reducer<Result>{"stddev", detail::population_stddev}(
+      detail::to_host{}, std::forward<Input>(input));
 }
 
 template <class Result = void, class Input, class Into>
 void stddev(Input&& input, population_t /*divide_by_n*/, const Into& into) {
-  detail::reducer<detail::variance_reduction, Result, detail::spread_options>{
-      "stddev", detail::population_stddev}(into, std::forward<Input>(input));
+  detail::variance_reducer<Result>{"stddev", detail::population_stddev}(into,
+                                                                        std::forward<Input>(input));
 }
 
 /// A summary<T>, from one pass over the input. It does not throw for too few elements: the members
 /// that need more are NaN.
 template <class Result = void, class Input>
 [[nodiscard]] auto summarize(Input&& input) {
-  return detail::reducer<detail::summary_reduction, Result, detail::spread_options>{
-      "summarize", detail::sample_variance}(detail::to_host{}, std::forward<Input>(input));
+  return detail::summary_reducer<Result>{"summarize", detail::sample_variance}(
+      detail::to_host{}, std::forward<Input>(input));
 }
 
 template <class Result = void, class Input, class Into>
 void summarize(Input&& input, const Into& into) {
-  detail::reducer<detail::summary_reduction, Result, detail::spread_options>{
-      "summarize", detail::sample_variance}(into, std::forward<Input>(input));
+  detail::summary_reducer<Result>{"summarize", detail::sample_variance}(into,
+                                                                        std::forward<Input>(input));
 }
 
 template <class Result = void, class Input>
 [[nodiscard]] auto summarize(Input&& input, population_t /*divide_by_n*/) {
-  return detail::reducer<detail::summary_reduction, Result, detail::spread_options>{
-      "summarize", detail::population_variance}(detail::to_host{}, std::forward<Input>(input));
+  return detail::summary_reducer<Result>{"summarize", detail::population_variance}(
+      detail::to_host{}, std::forward<Input>(input));
 }
 
 template <class Result = void, class Input, class Into>
 void summarize(Input&& input, population_t /*divide_by_n*/, const Into& into) {
-  detail::reducer<detail::summary_reduction, Result, detail::spread_options>{
-      "summarize", detail::population_variance}(into, std::forward<Input>(input));
+  detail::summary_reducer<Result>{"summarize",
+                                  detail::population_variance}(into, std::forward<Input>(input));
 }
 
 } // namespace reckon

@@ -82,19 +82,17 @@ template <detail::device_array Array>
 [[nodiscard]] auto thrust_policy(const Array& x) {
   using backend = detail::home_of<Array>;
   if constexpr (std::same_as<backend, gpu>) {
+    constexpr detail::call_name call = "thrust_policy";
     const basic_stream<backend> on = x.stream();
+    const auto where = detail::runtime<backend>::bind(call, detail::access::place_of(on));
     const int current = basic_stream<backend>().device();
-    if (detail::runtime<backend>::was_reset("thrust_policy", detail::access::place_of(on))) {
-      on.synchronize(); // throws, and says so
-    }
-    if (on.device() != current) {
-      detail::fail<std::invalid_argument>("thrust_policy", "the array is on device ", on.device(),
+    if (where.device != current) {
+      detail::fail<std::invalid_argument>(call, "the array is on device ", where.device,
                                           ", but device ", current,
                                           " is current; call cudaSetDevice");
     }
-    return thrust::cuda::par(detail::thrust_scratch(detail::runtime<backend>::bind(
-                                 "thrust_policy", detail::access::place_of(on))))
-        .on(on.native());
+    const auto scope = detail::on_gpu::enter(call, where); // throws if the device was reset
+    return thrust::cuda::par(detail::thrust_scratch(where)).on(where.native);
   } else {
     return thrust::host;
   }

@@ -40,6 +40,16 @@ R::result run_whole(const reckon::device_vector<T>& x, unsigned estimate_blocks,
   return out.get(0);
 }
 
+/// Pass one alone, as a small input takes it.
+template <class R, class T>
+R::result run_posting(const reckon::device_vector<T>& x, std::size_t blocks) {
+  const auto input = testing::input_at(x.data(), x.size());
+  on_gpu::whole_job job("", operand_of("", x).where, R{}, input);
+  job.posting_blocks = static_cast<unsigned>(std::min(blocks, +decltype(job)::most_posting_blocks));
+  job.exact_blocks = 0;
+  return job.to_host().value;
+}
+
 /// Returns the families that pass one ever left undecided.
 template <class R, class T = R::result>
 std::set<family> check_passes(T reckon::summary<T>::* right) {
@@ -55,11 +65,12 @@ std::set<family> check_passes(T reckon::summary<T>::* right) {
       for (const auto& [first, second] :
            {std::pair{1U, 1U}, {2U, 3U}, {7U, 5U}, {most_estimate, most_exact}}) {
         CAPTURE(kind, seed, first);
-        const T guess = run_whole<R>(x, first, 0);
-        if (needs_pass_two(guess)) {
-          undecided.insert(kind);
-        } else {
-          REQUIRE(bits(guess) == expected);
+        for (const T guess : {run_whole<R>(x, first, 0), run_posting<R>(x, first)}) {
+          if (needs_pass_two(guess)) {
+            undecided.insert(kind);
+          } else {
+            REQUIRE(bits(guess) == expected);
+          }
         }
         REQUIRE(bits(run_whole<R>(x, 0, second)) == expected);
         REQUIRE(bits(run_whole<R>(x, 0, second, true)) == expected);

@@ -61,9 +61,6 @@ struct RECKON_DETAIL_LOCAL runtime<cpu> {
   static void wait_quietly(const place& /*where*/) noexcept {}
   static void wait_for_device(const place& /*where*/) noexcept {}
 
-  /// Whether the place is bound to a device that has been reset since.
-  static bool was_reset(call_name /*call*/, const place& /*where*/) { return false; }
-
   /// Later work at `then` follows the work so far at `first`.
   static void order(call_name /*call*/, const place& /*first*/, const place& /*then*/) {}
 

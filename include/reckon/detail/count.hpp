@@ -1,9 +1,9 @@
 // Counts, offsets and indices as users pass them, and the checks on them.
 #pragma once
 
-#include <reckon/detail/number.hpp>
 #include <reckon/detail/config.hpp>
 #include <reckon/detail/message.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/errors.hpp>
 
 #include <cassert>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <reckon/backend.hpp>
-#include <reckon/detail/number.hpp>
 #include <reckon/detail/count.hpp>
 #include <reckon/detail/message.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/device_span.hpp>
 #include <reckon/device_vector.hpp>
 #include <reckon/errors.hpp>

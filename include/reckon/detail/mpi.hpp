@@ -110,6 +110,12 @@ private:
   MPI_Op operation_ = MPI_OP_NULL;
 };
 
+template <class State>
+void merge_on_every_rank(call_name call, MPI_Comm comm, State& state) {
+  checked_rank(call, comm);
+  state = merger<State>(call, comm).on_every_rank(state);
+}
+
 /// An exception on its way to the other ranks.
 struct failure {
   enum class kind : std::uint8_t { other, logic, size, argument, memory, cuda };

@@ -2,8 +2,8 @@
 // exactly.
 #pragma once
 
-#include <reckon/detail/number.hpp>
 #include <reckon/detail/message.hpp>
+#include <reckon/detail/number.hpp>
 
 #include <bit>
 #include <concepts>

@@ -194,7 +194,8 @@ RECKON_HOST_DEVICE inline void add_multiple(Total& total, const enclosure<Heads>
 template <real Result, int Heads>
 RECKON_HOST_DEVICE inline auto scatter(std::uint64_t count, const enclosure<1>& sum,
                                        const enclosure<Heads>& squares) {
-  auto total = enclosure < std::same_as<Result, float> ? 1 : 2 > ::empty();
+  constexpr int heads = std::same_as<Result, float> ? 1 : 2;
+  auto total = enclosure<heads>::empty();
   add_multiple(total, squares,
                count <= most_exact_count ? static_cast<double>(count) : canonical_nan<double>());
 

@@ -130,6 +130,7 @@ public:
     return limbs_[std::size_t{i * Stride}];
   }
 
+  /// As top_down_reader asks for it.
   [[nodiscard]] RECKON_HOST_DEVICE std::int64_t at(int place) const {
     return limb(static_cast<unsigned>(place));
   }

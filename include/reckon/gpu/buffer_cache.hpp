@@ -124,17 +124,16 @@ public:
                std::size_t unasked = 1)
       : device_bytes_(device_bytes), host_bytes_(host_bytes), limit_(limit), unasked_(unasked) {}
 
-  /// An idle buffer; none if `limit` are in use. With `queued_on`, the id of the place's stream,
-  /// one that is busy there will do too, for a user that is ordered on that stream.
-  lease take(call_name call, const gpu_place& where,
-             std::optional<unsigned long long> queued_on = std::nullopt) {
+  /// An idle buffer; none if `limit` are in use. For a user that is `queued` on the place's stream,
+  /// one that is busy there will do too.
+  lease take(call_name call, const gpu_place& where, bool queued = false) {
     const std::scoped_lock lock(mutex_);
-    if (lease found = take_unused(where, queued_on)) {
+    if (lease found = take_unused(call, where, queued)) {
       return found;
     }
     if (buffers_.size() >= unasked_) {
       note_finished();
-      if (lease found = take_unused(where, queued_on)) {
+      if (lease found = take_unused(call, where, queued)) {
         return found;
       }
     }
@@ -173,9 +172,16 @@ public:
   }
 
 private:
-  lease take_unused(const gpu_place& where, std::optional<unsigned long long> queued_on) {
+  lease take_unused(call_name call, const gpu_place& where, bool queued) {
+    std::optional<unsigned long long> own_stream; // asked for late, since it shows in a small sum
     for (const std::shared_ptr<buffer>& candidate : buffers_) {
-      if (!candidate->taken && (!candidate->busy_on || candidate->busy_on == queued_on)) {
+      if (candidate->taken) {
+        continue;
+      }
+      if (candidate->busy_on && queued && !own_stream) {
+        own_stream = stream_id(call, where);
+      }
+      if (!candidate->busy_on || candidate->busy_on == own_stream) {
         candidate->taken = true;
         return {candidate, where};
       }

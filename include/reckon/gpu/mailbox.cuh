@@ -50,18 +50,10 @@ struct alignas(16) mailbox {
                  : "memory");
   }
 
-  /// Watching alone would never notice a fault, and would burn a core for a long wait, so after a
-  /// millisecond it hands over to CUDA.
+  /// Waits.
   answer<T> collect(call_name call, const gpu_place& where) const {
-    using clock = std::chrono::steady_clock;
-    const auto patience = clock::now() + std::chrono::milliseconds(1);
-    while (!is_full()) {
-      if (clock::now() > patience) {
-        wait_for(call, where);
-        if (!is_full()) {
-          check(cudaErrorLaunchFailure, call, "collecting the result");
-        }
-      }
+    if (!is_full()) {
+      watch(call, where);
     }
     std::uint32_t pieces[word_count] = {};
     std::ranges::transform(
@@ -72,6 +64,21 @@ struct alignas(16) mailbox {
   }
 
 private:
+  /// Watching alone would never notice a fault, and would burn a core for a long wait, so after a
+  /// millisecond it hands over to CUDA.
+  void watch(call_name call, const gpu_place& where) const {
+    using clock = std::chrono::steady_clock;
+    const auto patience = clock::now() + std::chrono::milliseconds(1);
+    while (!is_full()) {
+      if (clock::now() > patience) {
+        wait_for(call, where);
+        if (!is_full()) {
+          check(cudaErrorLaunchFailure, call, "collecting the result");
+        }
+      }
+    }
+  }
+
   [[nodiscard]] bool is_full() const {
     return std::ranges::all_of(words, [](const std::uint64_t& word) {
       return __atomic_load_n(&word, __ATOMIC_ACQUIRE) != 0;

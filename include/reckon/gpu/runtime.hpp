@@ -105,6 +105,7 @@ struct RECKON_DETAIL_LOCAL runtime<gpu> {
     }
   }
 
+  /// Only this back end has it.
   static bool was_reset(call_name call, const place& where) {
     return is_bound(where) && !on_gpu::is_alive(call, where);
   }

@@ -27,9 +27,8 @@ struct team_shape {
   unsigned stride;
 
   RECKON_HOST_DEVICE static unsigned log2(unsigned power) {
-    return RECKON_DETAIL_DEVICE_ELSE_HOST(31U -
-                                              static_cast<unsigned>(__clz(static_cast<int>(power))),
-                                          static_cast<unsigned>(__builtin_ctz(power)));
+    return static_cast<unsigned>(
+        RECKON_DETAIL_DEVICE_ELSE_HOST(31 - __clz(static_cast<int>(power)), __builtin_ctz(power)));
   }
 
   [[nodiscard]] RECKON_HOST_DEVICE unsigned member_at(unsigned lane) const {

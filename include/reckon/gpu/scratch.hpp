@@ -27,7 +27,7 @@ inline void zero_scratch(call_name call, const gpu_place& where, const scratch_c
 
 /// For a stream that is not being captured.
 inline lease take_scratch(call_name call, const gpu_place& where, scratch_cache& cache) {
-  lease held = cache.buffers.take(call, where, stream_id(call, where));
+  lease held = cache.buffers.take(call, where, true);
   if (!held->zeroed) {
     zero_scratch(call, where, cache, held->device);
     held->zeroed = true;

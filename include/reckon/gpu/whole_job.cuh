@@ -35,10 +35,16 @@ public:
   static constexpr std::size_t most_estimate_blocks =
       whole_scratch::partial_bytes / sizeof(estimated);
 
+  /// Past about this many bytes, posting them takes longer than merging on the device.
+  static constexpr std::size_t most_posting_blocks =
+      std::max<std::size_t>(320 / sizeof(estimated), 1);
+
   /// The blocks of each pass. They change the speed, never the result. A pass with none is left
   /// out.
   unsigned estimate_blocks = 0;
   unsigned exact_blocks = 0;
+  /// If there are any, they do pass one for the host in place of estimate_blocks.
+  unsigned posting_blocks = 0;
 
   whole_job(call_name call, const gpu_place& where, const R& reduction, const Input& input)
       : call_(call), where_(where), device_(&device_state::of(call, where)), reduction_(reduction),
@@ -53,6 +59,10 @@ public:
     estimate_blocks =
         tiles <= 3 ? 1
                    : static_cast<unsigned>(std::min({tiles, each * units, +most_estimate_blocks}));
+    if (const std::size_t posts = divide_up(input.length, posting_threads * first::tiles::share);
+        posts <= larger(most_posting_blocks, 6)) {
+      posting_blocks = static_cast<unsigned>(smaller(posts, most_posting_blocks));
+    }
     if constexpr (parts::has_sums) {
       using second = exact_pass<parts, Input>;
       exact_blocks = static_cast<unsigned>(
@@ -109,34 +119,37 @@ public:
 private:
   /// Needs the default floating-point environment.
   [[nodiscard]] estimated estimate() const {
-    // Past about this many bytes, posting them takes longer than merging on the device.
-    constexpr std::size_t most_posts = std::max<std::size_t>(320 / sizeof(estimated), 1);
-    static_assert(most_posts * sizeof(mailbox<estimated>) <= whole_scratch_size.mailbox_bytes);
-    const std::size_t tiles = divide_up(input_->length, posting_threads * first::tiles::share);
-    const bool small = tiles <= std::max<std::size_t>(most_posts, 6);
-    const auto posts = static_cast<unsigned>(small ? smaller(tiles, most_posts) : 1);
-
-    lease held = take_scratch_and_mailbox(call_, where_, device_->whole_scratch);
-    auto* boxes = mailbox<estimated>::emptied(held->host, posts);
-    if (small) {
-      start(call_, where_, posting_kernel<first, Input>, {posts, posting_threads}, *input_, boxes);
-    } else {
-      start_estimate(held->device, boxes, nullptr);
-    }
-    estimated totals = boxes[0].collect(call_, where_).value;
-    for (unsigned block = 1; block < posts; ++block) {
-      merge_totals(totals, boxes[block].collect(call_, where_).value);
-    }
-    finish_collecting(call_, where_, *device_, held);
-    return totals;
+    static_assert(most_posting_blocks * sizeof(mailbox<estimated>) <=
+                  whole_scratch_size.mailbox_bytes);
+    return collected<estimated>(larger(posting_blocks, 1),
+                                [this](std::byte* memory, mailbox<estimated>* boxes) {
+                                  if (posting_blocks != 0) {
+                                    start(call_, where_, posting_kernel<first, Input>,
+                                          {posting_blocks, posting_threads}, *input_, boxes);
+                                  } else {
+                                    start_estimate(memory, boxes, nullptr);
+                                  }
+                                });
   }
 
   [[nodiscard]] parts::exact exact() const {
-    static_assert(sizeof(mailbox<typename parts::exact>) <= whole_scratch_size.mailbox_bytes);
+    using totals = parts::exact;
+    static_assert(sizeof(mailbox<totals>) <= whole_scratch_size.mailbox_bytes);
+    return collected<totals>(1, [this](std::byte* memory, mailbox<totals>* box) {
+      start_exact(memory, box, nullptr, false);
+    });
+  }
+
+  /// The merge of what enqueue(scratch, mailboxes) posts.
+  template <class Totals, class Enqueue>
+  [[nodiscard]] Totals collected(std::size_t posts, const Enqueue& enqueue) const {
     lease held = take_scratch_and_mailbox(call_, where_, device_->whole_scratch);
-    auto* box = mailbox<typename parts::exact>::emptied(held->host, 1);
-    start_exact(held->device, box, nullptr, false);
-    const typename parts::exact totals = box->collect(call_, where_).value;
+    auto* const boxes = mailbox<Totals>::emptied(held->host, posts);
+    enqueue(held->device, boxes);
+    Totals totals = boxes[0].collect(call_, where_).value;
+    for (std::size_t i = 1; i < posts; ++i) {
+      merge_totals(totals, boxes[i].collect(call_, where_).value);
+    }
     finish_collecting(call_, where_, *device_, held);
     return totals;
   }

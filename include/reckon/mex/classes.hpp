@@ -1,9 +1,9 @@
 // Element types as MATLAB's classes, and the checks on an argument's.
 #pragma once
 
-#include <reckon/detail/number.hpp>
 #include <reckon/detail/count.hpp>
 #include <reckon/detail/message.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/errors.hpp>
 #include <reckon/exact/ieee.hpp>
 #include <reckon/mex/api.hpp>

@@ -88,8 +88,8 @@ public:
 
 private:
   void* pin_ = nullptr;
-  bool counted_ =
-      false; ///< mexLock counts, so it is called once, and the user's own locks stay theirs
+  /// mexLock counts, so it is called once, and the user's own locks stay theirs.
+  bool counted_ = false;
   bool unlocking_ = false;
   int calls_ = 0;
   std::vector<std::uint64_t> kept_;

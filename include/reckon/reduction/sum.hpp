@@ -1,7 +1,7 @@
 #pragma once
 
-#include <reckon/detail/number.hpp>
 #include <reckon/detail/config.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/exact/ieee.hpp>
 #include <reckon/reduction/reduction.hpp>
 
