@@ -141,6 +141,13 @@ BACKEND_TEST("convert changes precision on the way to and from the host", "[copy
   CHECK(testing::same_bytes(narrow, vector<float>(many.begin(), many.end())));
 }
 
+static_assert(std::same_as<decltype(pinned_vector{1.0F, 2.0F}), pinned_vector<float>>);
+static_assert(std::same_as<decltype(pinned_vector(3, 1.0)), pinned_vector<double>>);
+static_assert(std::convertible_to<pinned_vector<int>&, reckon::pinned_span<int>>);
+static_assert(std::convertible_to<const pinned_vector<int>&, reckon::pinned_span<const int>>);
+static_assert(!std::convertible_to<const pinned_vector<int>&, reckon::pinned_span<int>>);
+static_assert(!std::convertible_to<pinned_vector<int>, reckon::pinned_span<const int>>);
+
 BACKEND_TEST("a pinned_vector is an owner and a host range", "[copy]") {
   using doubles = pinned_vector<double, TestType>;
   doubles x{1, 2.5};

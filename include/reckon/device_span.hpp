@@ -6,7 +6,6 @@
 #include <reckon/detail/copying.hpp>
 #include <reckon/detail/count.hpp>
 #include <reckon/detail/message.hpp>
-#include <reckon/detail/no_iterators.hpp>
 #include <reckon/detail/operand.hpp>
 #include <reckon/detail/scalar.hpp>
 #include <reckon/detail/traits.hpp>
@@ -27,7 +26,7 @@ namespace reckon {
 /// Like std::span it keeps nothing alive: neither the memory, nor the stream that it remembers.
 /// It is no host range on either back end, and host memory never converts to it.
 template <class T, class Backend>
-class device_span : public detail::base::no_iterators<T> {
+class device_span {
   using runtime = detail::runtime<Backend>;
   using place = detail::place<Backend>;
 
@@ -134,6 +133,9 @@ public:
     }
     return data_[index];
   }
+
+  void begin() const = delete; // reckon: use [] in a kernel, to_host(), or thrust_begin(x)
+  void end() const = delete;   // reckon: use [] in a kernel, to_host(), or thrust_end(x)
 
   /// A slice out of range throws size_error on the host, and stops a kernel as an assert does.
   [[nodiscard]] RECKON_HOST_DEVICE device_span subspan(detail::count offset,

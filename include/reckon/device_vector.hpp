@@ -5,7 +5,6 @@
 #include <reckon/detail/config.hpp>
 #include <reckon/detail/copying.hpp>
 #include <reckon/detail/count.hpp>
-#include <reckon/detail/no_iterators.hpp>
 #include <reckon/detail/operand.hpp>
 #include <reckon/detail/owner.hpp>
 #include <reckon/detail/scalar.hpp>
@@ -31,8 +30,7 @@ namespace reckon {
 /// compile it. A call that throws leaves it as it was. Only get, to_host and large uploads wait.
 /// detail/owner.hpp has size, empty, data, span, subspan, first, reserve and swap.
 template <class T, class Backend>
-class device_vector : public detail::owner<device_vector<T, Backend>, T, Backend, device_span>,
-                      public detail::base::no_iterators<T> {
+class device_vector : public detail::owner<device_vector<T, Backend>, T, Backend, device_span> {
   static constexpr detail::call_name constructor = "device_vector";
   using memory_kind = detail::memory_kind;
 
@@ -156,12 +154,10 @@ public:
 
   [[nodiscard]] std::vector<T> to_host() const { return view().to_host(); }
 
-  template <class Index>
-  T& operator[](Index /*index*/) const {
-    static_assert(detail::never<Index>, "reckon: only a span has [], for kernels; on the host use "
-                                        "get(i), set(i, value) or to_host()");
-    return *elements().data;
-  }
+  // Deleted, and no static_assert, so that generic code which looks for them finds none.
+  void operator[](std::size_t) const = delete; // reckon: use get(i), set(i, value) or to_host()
+  void begin() const = delete;                 // reckon: use to_host(), or thrust_begin(x)
+  void end() const = delete;                   // reckon: use to_host(), or thrust_end(x)
 
   [[nodiscard]] stream_type stream() const { return storage_.stream; }
 

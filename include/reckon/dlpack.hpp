@@ -29,6 +29,7 @@ template <class T, class Backend>
 class dlpack_array {
 public:
   using value_type = std::remove_const_t<T>;
+  using size_type = std::size_t;
   using backend_type = Backend;
 
   dlpack_array(dlpack_array&& other) noexcept : dlpack_array() { swap(other); }

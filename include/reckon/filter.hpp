@@ -4,12 +4,14 @@
 
 #include <reckon/components.hpp>
 #include <reckon/detail/config.hpp>
-#include <reckon/exact/ieee.hpp>
+#include <reckon/detail/functor.hpp>
+#include <reckon/detail/number.hpp>
 #include <reckon/input/formula.hpp>
 #include <reckon/input/functions.hpp>
 #include <reckon/input/view.hpp>
 
 #include <concepts>
+#include <ranges>
 #include <type_traits>
 #include <utility>
 
@@ -24,13 +26,24 @@ auto filtered(const Predicate& predicate, View input) {
                                                 std::move(input.leaves));
 }
 
+/// A mask, or the likely mistake for one.
+template <class T>
+concept meant_as_mask = reduction_input<T> || std::ranges::range<T> || already_refused<T>;
+
 template <class Mask, class Input>
 consteval bool require_mask() {
-  if constexpr (!reduction_input<Input> && std::is_class_v<std::remove_cvref_t<Input>> &&
-                !already_refused<Input>) {
+  if constexpr (!reduction_input<Mask>) {
+    static_assert(already_refused<Mask>, "reckon: a mask is a contiguous array, which "
+                                         "std::vector<bool> is not; use std::vector<char>");
+    return false;
+  } else if constexpr (!meant_as_mask<Input> && std::is_class_v<std::remove_cvref_t<Input>>) {
     static_assert(never<Input>, "reckon: the predicate or mask comes first, as in where(f, x)");
     return false;
-  } else if constexpr (!require_viewable<Input, Mask>()) {
+  } else if constexpr (!require_viewable<Mask, Input>()) {
+    return false;
+  } else if constexpr (callable_with<std::remove_reference_t<Mask>, input_value<Input>>) {
+    static_assert(never<Mask>, "reckon: this is both an array and a functor; pass a span of it as "
+                               "a mask, or call it from a lambda");
     return false;
   } else {
     static_assert(std::integral<input_value<Mask>>,
@@ -43,7 +56,7 @@ consteval bool require_mask() {
 
 /// The elements for which predicate(x) holds. It is a pure functor, as for map.
 template <class Predicate, class Input>
-  requires(!detail::reduction_input<Predicate>)
+  requires(!detail::meant_as_mask<Predicate>)
 [[nodiscard]] auto where(Predicate predicate, Input&& input) {
   if constexpr (!detail::require_viewable<Input>()) {
     return detail::refused{};
@@ -58,13 +71,14 @@ template <class Predicate, class Input>
 
 /// The elements for which mask[i] is not zero: MATLAB's x(mask). The mask is an input of bool or
 /// integers, with the other's shape (else size_error).
-template <detail::reduction_input Mask, class Input>
+template <detail::meant_as_mask Mask, class Input>
 [[nodiscard]] auto where(Mask&& mask, Input&& input) {
   if constexpr (detail::require_mask<Mask, Input>()) {
-    // The elements come first, since the first leaf gives the stream and the alignment.
+    // The mask comes first, so that what it leaves out reaches none of the input's functors.
     return detail::combine<detail::input_value<Input>>(
-        "where", detail::first_of_two{}, detail::view_of(std::forward<Input>(input)),
-        detail::filtered(detail::is_set{}, detail::view_of(std::forward<Mask>(mask))));
+        "where", detail::second_of_two{},
+        detail::filtered(detail::is_set{}, detail::view_of(std::forward<Mask>(mask))),
+        detail::view_of(std::forward<Input>(input)));
   } else {
     return detail::refused{};
   }

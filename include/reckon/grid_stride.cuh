@@ -9,7 +9,6 @@ namespace reckon {
 /// In a kernel, `for (std::size_t i : reckon::grid_stride(n))` gives each i below n to exactly one
 /// thread, whatever the shape of the grid, with neighbouring threads on neighbouring i.
 class grid_stride {
-public:
   struct sentinel {
     std::size_t count;
   };
@@ -26,6 +25,7 @@ public:
     }
   };
 
+public:
   __device__ explicit grid_stride(std::size_t count) : count_(count) {}
 
   [[nodiscard]] __device__ static iterator begin() {

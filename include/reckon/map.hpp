@@ -29,7 +29,9 @@ namespace reckon {
 template <class Function, class First, class... Others>
 [[nodiscard]] auto map(Function&& function, First&& first, Others&&... others) {
   using functor = std::decay_t<Function>;
-  if constexpr (detail::reduction_input<Function>) {
+  constexpr bool all_inputs =
+      (detail::reduction_input<First> && ... && detail::reduction_input<Others>);
+  if constexpr (detail::reduction_input<Function> && !all_inputs) {
     static_assert(detail::never<Function>, "reckon: the functor comes first, as in map(f, x)");
     return detail::refused{};
   } else if constexpr (!detail::require_viewable<First, Others...>()) {

@@ -31,6 +31,12 @@ public:
   pinned_span(const pinned_span<U, Backend>& other)
       : data_(other.data_), size_(other.size_), pending_(other.pending_) {}
 
+  /// All of an owner that is no temporary, until it dies or grows its capacity.
+  pinned_span(std::conditional_t<std::is_const_v<T>, const pinned_vector<value_type, Backend>,
+                                 pinned_vector<value_type, Backend>>& owner)
+      : pinned_span(owner.span()) {}
+  pinned_span(const pinned_vector<value_type, Backend>&&) = delete; // reckon: it would dangle
+
   [[nodiscard]] T* data() const noexcept { return data_; }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }

@@ -154,4 +154,12 @@ private:
 template <detail::host_range Range>
 pinned_vector(Range&&) -> pinned_vector<detail::value_of<Range>>;
 
+template <class T>
+  requires(std::is_trivially_copyable_v<T> && !detail::host_range<T>)
+pinned_vector(std::initializer_list<T>) -> pinned_vector<T>;
+
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+pinned_vector(detail::count, T) -> pinned_vector<T>;
+
 } // namespace reckon

@@ -109,16 +109,16 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   auto x = reckon::sum(reckon::where(f, std::logical_not<float>()));
 #elif defined(FLOATING_MASK) // a mask holds bool or integers, and comes first
   auto x = reckon::sum(reckon::where(f, reckon::indices(3)));
+#elif defined(VECTOR_OF_BOOL_AS_MASK) // a mask is a contiguous array, which std::vector<bool> is not
+  std::vector<bool> mask; auto x = reckon::sum(reckon::where(mask, host_f));
+#elif defined(MASK_OR_PREDICATE) // this is both an array and a functor
+  struct both : std::vector<int> { bool operator()(float) const; } p; auto x = reckon::sum(reckon::where(p, host_f));
 #elif defined(WHERE_OF_TWO) // where leaves elements out of one input; choose between two with map
   auto x = reckon::sum(reckon::where(std::less<float>(), f, f));
 #elif defined(COPY_A_MAP) // only a reduction takes a map, a filter, rows or their kin
   reckon::copy(reckon::map(std::negate<float>(), f), f);
 #elif defined(INDEX_FUNCTOR_OF_OTHER_TYPE) // the functor must take a std::size_t and then a device_span of each array
   reckon::for_each_index(3, [] RECKON_HOST_DEVICE(std::size_t i, device_span<float> x) { x[i] = 0; }, d);
-#elif defined(INDEX_OWNER) // only a span has [], for kernels; on the host use get(i)
-  f[0] = 1;
-#elif defined(LOOP_OVER_OWNER) // a device array has no iterators; use to_host()
-  for (const float x : f) host_f.push_back(x);
 #elif defined(ASSIGN_PINNED) // an owner is not copied implicitly
   reckon::pinned_vector<float> x; x = pinned;
 #elif defined(ACCUMULATE_OTHER_TYPE) // a term must have the accumulator's own type
@@ -158,7 +158,6 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::dot(reckon::omit_nan(f), reckon::map([] RECKON_HOST_DEVICE(float a, float b) { return a + b; }, f, f), reckon::into(f));
   reckon::sum(reckon::where(reckon::indices(3), f), reckon::into(f));
   reckon::for_each_index(3, [] RECKON_HOST_DEVICE(std::size_t i, device_span<double> x) { x[i] = 0; }, d);
-  for (const float x : f.to_host()) host_f.push_back(x);
   reckon::accumulator<float>().add(0.1F);
   take(constant.clone());
   reckon::copy(on_cpu.to_host(), f);

@@ -86,6 +86,7 @@ BACKEND_TEST("what a filter leaves out reaches no functor, and no partner", "[in
   const device_vector<int, TestType> divisors{0, 3, -1, 4, 0};
   const device_vector<int, TestType> offsets{0, 1, 5};
   const auto quotients = reckon::map(twelve_over{}, where(is_positive{}, divisors));
+  CHECK(reckon::sum(where(divisors, reckon::map(twelve_over{}, divisors))) == -5);
   CHECK(reckon::sum(reckon::segments(quotients, offsets)) == std::vector<std::int64_t>{0, 7});
 
   const device_vector<double, TestType> x{1.0, double{NAN}, 3.0, 4.0};

@@ -104,10 +104,10 @@ struct is_set {
   }
 };
 
-struct first_of_two {
+struct second_of_two {
   template <class First, class Second>
-  RECKON_HOST_DEVICE First operator()(const First& first, const Second& /*second*/) const {
-    return first;
+  RECKON_HOST_DEVICE Second operator()(const First& /*first*/, const Second& second) const {
+    return second;
   }
 };
 
