@@ -49,7 +49,8 @@ if(TARGET reckon::reckon)
   target_sources(unit_tests PRIVATE
     gpu/lambda_test.cu launch_test.cu thrust_test.cu)
   if(RECKON_BUILD_EVERY_KERNEL)
-    target_sources(unit_tests PRIVATE gpu/graph_test.cu gpu/passes_test.cu gpu/runtime_test.cu)
+    target_sources(unit_tests PRIVATE
+      gpu/barrier_test.cu gpu/graph_test.cu gpu/passes_test.cu gpu/runtime_test.cu)
     target_sources(huge_tests PRIVATE huge_reductions_test.cu)
   endif()
   set_source_files_properties(thrust_test.cu PROPERTIES COMPILE_OPTIONS # CUB's, at -O1
