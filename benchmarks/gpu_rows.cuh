@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <stdexcept>
 #include <string>
 
@@ -42,7 +43,7 @@ enum class shape : std::uint8_t {
   orthogonal,   ///< wide, in quarters a, a, b and -b, so the dot product of its halves is zero
   huge,         ///< wide times 2^550, so that the squares of doubles overflow
   distant,      ///< normal, with a mean of 10^6
-  infinite,     ///< wide, with one infinity per 2^20, so an enclosure with a head stays undecided
+  root_tied,    ///< tiny values, and a few that put the norm almost on a tie
   swamped,      ///< in fours: a large value, a normal one, a small one, and minus the large one
   tied,         ///< in fours: a, -a and two tiny values, so a population variance is almost a tie
   centred,      ///< normal, and the second half is minus the first
@@ -91,8 +92,12 @@ struct generator {
         return ldexp(normal, exponent + 550);
       case shape::distant:
         return normal + 1e6;
-      case shape::infinite:
-        return i % (1 << 20) == 0 ? HUGE_VAL : ldexp(normal, exponent);
+      case shape::root_tied: {
+        // The first squares add up to (1 + u)^2 times a power of four, where u is half an ulp.
+        constexpr int digits = std::numeric_limits<T>::digits;
+        const int below = i == 0 ? 0 : i == 1 ? digits : digits / 2;
+        return i < 4 - digits % 2 ? ldexp(1.0, reach - below) : ldexp(normal, -2 * reach);
+      }
       case shape::swamped:
         return ldexp(normal, i % 4 == 1 ? 0 : i % 4 == 2 ? -20 : 2 * reach);
       case shape::tied: {

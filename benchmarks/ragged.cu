@@ -128,12 +128,13 @@ void add_batch() {
 }
 
 /// Times the sums of 10,000 arrays of `length` elements, from making the batch until the values are
-/// on the host. The peer sums as many elements as one array.
+/// on the host. If `kept` is set, the batch is made beforehand and the values stay on the device.
+/// The peer sums as many elements as one array.
 template <class T>
-void add_large_batch(std::size_t length) {
+void add_large_batch(std::size_t length, bool kept) {
   constexpr std::size_t arrays = 10'000;
   const std::size_t count = arrays * length;
-  const std::string row = "batch_of_10000";
+  const std::string row = kept ? "batch_of_10000_kept" : "batch_of_10000";
   add_on_data<T>(row, shape::normal, count, "reckon", [=](benchmark::State& state, const auto& x) {
     std::vector<reckon::device_span<const T>> all;
     all.reserve(arrays);
@@ -141,7 +142,14 @@ void add_large_batch(std::size_t length) {
       all.push_back(x.subspan(i * length, length));
     }
     std::vector<T> got;
-    time(state, count * sizeof(T), [&] { got = reckon::sum(reckon::batch(all)); });
+    if (kept) {
+      const auto batch = reckon::batch(all);
+      reckon::device_vector<T> out(arrays);
+      time_on_device(state, count * sizeof(T), [&] { reckon::sum(batch, reckon::into(out)); });
+      got = out.to_host();
+    } else {
+      time(state, count * sizeof(T), [&] { got = reckon::sum(reckon::batch(all)); });
+    }
     const std::vector<T> host = x.to_host();
     require(state, got == reckon::sum(reckon::rows(reckon::row_major(host, arrays, length))));
   });
@@ -153,6 +161,7 @@ void add_rows() {
   add_segments<T>("segments_to_1000000", log_uniform(1e6));
   add_segments<T>("segments_to_1000", log_uniform(1e3));
   add_segments<T>("segments_pareto", pareto);
+  add_segments<T>("segments_uniform_to_40", [](std::size_t, double u) { return 41 * u; });
   const auto offsets = add_segments<T>("segments_mostly_empty", mostly_empty);
   add_checked<T>(
       "segment_variances_mostly_empty", shape::normal,
@@ -161,8 +170,10 @@ void add_rows() {
       },
       sizeof(int));
   add_batch<T>();
-  add_large_batch<T>(100);
-  add_large_batch<T>(large<T> / 4 / 10'000);
+  for (const bool kept : {false, true}) {
+    add_large_batch<T>(100, kept);
+    add_large_batch<T>(large<T> / 4 / 10'000, kept);
+  }
 }
 
 } // namespace

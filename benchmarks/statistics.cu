@@ -79,13 +79,16 @@ void add_rows() {
   const auto sum = [](auto x, auto... out) { return reckon::sum(x, out...); };
   add_checked<T>("sum_one_nan", shape::one_nan, sum);
   add_checked<T>("sum_one_infinity", shape::one_infinity, sum);
+  add_checked<T>("variance_one_nan", shape::one_nan, variance);
 
-  // This data needs both passes. The time of pass two does not depend on the data.
+  // Pass one cannot decide these results.
   add_checked<T>("worst_dot", shape::orthogonal, dot);
   add_checked<T>("worst_mean", shape::cancelling, mean);
-  add_checked<T>("worst_norm", shape::infinite, norm);
-  add_checked<T>("worst_variance", shape::infinite, variance);
-  add_checked<T>("worst_summarize", shape::infinite, summarize);
+  add_checked<T>("worst_norm", shape::root_tied, norm);
+  add_checked<T>("worst_variance", shape::tied, [](auto x, auto... out) {
+    return reckon::variance(x, reckon::population, out...);
+  });
+  add_checked<T>("worst_summarize", shape::cancelling, summarize);
 }
 
 } // namespace

@@ -233,7 +233,8 @@ private:
     }
   }
 
-  detail::running_totals<typename detail::summary_reduction<T, T>::parts::with_count> state_{};
+  detail::running_totals<detail::with_count<typename detail::summary_reduction<T, T>::parts>>
+      state_{};
 };
 
 } // namespace reckon

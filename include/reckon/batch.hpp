@@ -1,5 +1,5 @@
 // Batches, which give one result for each of several separate arrays. The arrays have one element
-// type, and may have any lengths. The GPU reduces up to 100 of them in one launch.
+// type, and may have any lengths.
 #pragma once
 
 #include <reckon/base/prologue.hpp>
@@ -54,7 +54,11 @@ auto batch_view(batch_of<Array> leaf) {
 template <class First, class... Others>
 [[nodiscard]] auto batch(First&& first, Others&&... others) {
   if constexpr (detail::require_batch<First, Others...>()) {
-    return detail::batch_view<First>({{detail::leaf_of(first), detail::leaf_of(others)...}});
+    detail::batch_of<First> leaf;
+    leaf.table.reserve(2 + sizeof...(Others));
+    leaf.append(detail::leaf_of(first));
+    (leaf.append(detail::leaf_of(others)), ...);
+    return detail::batch_view<First>(std::move(leaf));
   } else {
     return detail::refused{};
   }
@@ -72,10 +76,10 @@ template <detail::range_of_arrays Range>
   if constexpr (detail::require_batch<array>()) {
     detail::batch_of<array> leaf;
     if constexpr (std::ranges::sized_range<Range>) {
-      leaf.arrays.reserve(std::ranges::size(arrays));
+      leaf.table.reserve(std::ranges::size(arrays) + 1);
     }
     for (auto&& each : arrays) {
-      leaf.arrays.push_back(detail::leaf_of(each));
+      leaf.append(detail::leaf_of(each));
     }
     return detail::batch_view<array>(std::move(leaf));
   } else {

@@ -7,6 +7,7 @@
 
 #include <reckon/reduction/mean.hpp>
 #include <reckon/reduction/norm.hpp>
+#include <reckon/reduction/special_sums.hpp>
 #include <reckon/reduction/sum.hpp>
 #include <reckon/reduction/variance.hpp>
 
@@ -38,18 +39,25 @@ bool holds(const enclosure<Heads>& bounds, std::span<const T> values, int degree
   }
 }
 
-/// Computes pass one's estimate as a kernel's threads do. Each adds a few terms at a time with
-/// directed rounding, and then their totals are merged.
-template <class R, class T>
+/// Adds a few terms with directed rounding, as one thread of a kernel does.
+template <class Parts, class T>
+auto short_estimate_of(std::span<const T> values) {
+  using parts = watched_parts<Parts, T>;
+  auto totals = empty_totals<typename parts::short_estimate>();
+  for (const T x : values) {
+    parts::add(totals, record<T, 1>{{x}}, 0);
+  }
+  return totals;
+}
+
+/// Computes pass one's estimate as a kernel's threads do, and merges their totals.
+template <class Parts, class T>
 auto estimate_as_on_gpu(std::span<const T> values) {
-  using parts = R::parts;
+  using parts = watched_parts<Parts, T>;
   std::vector threads(3, empty_totals<typename parts::estimate>());
   for (std::size_t i = 0; i < values.size(); i += 16) {
-    auto recent = empty_totals<typename parts::short_estimate>();
-    for (const T x : values.subspan(i, std::min<std::size_t>(16, values.size() - i))) {
-      parts::add(recent, record<T, 1>{{x}}, 0);
-    }
-    merge_totals(threads[i / 16 % threads.size()], recent);
+    const auto tile = values.subspan(i, std::min<std::size_t>(16, values.size() - i));
+    merge_totals(threads[i / 16 % threads.size()], short_estimate_of<Parts>(tile));
   }
   merge_totals(threads[0], threads[1]);
   merge_totals(threads[0], threads[2]);
@@ -97,7 +105,11 @@ int check_passes(const R& reduction, std::span<const T> values, typename R::resu
     REQUIRE(bits(conclude(reduction, values.size(), totals).value) == bits(expected));
   }
 
-  return decides(estimate_as_on_gpu<R>(values)) +
+  using parts = R::parts;
+  if (values.size() <= tuning::lone_segment) {
+    decides(with_special_sums<parts>(short_estimate_of<parts>(values)));
+  }
+  return decides(with_special_sums<parts>(estimate_as_on_gpu<parts>(values))) +
          (has_vector_instructions()
               ? decides(testing::totals_on_cpu<R, typename R::parts::estimate>(values))
               : 1);
@@ -144,6 +156,42 @@ TEMPLATE_TEST_CASE("enclosures hold their sums and decide only rightly, and inte
       CHECK(decided < all);
     }
   }
+}
+
+TEMPLATE_TEST_CASE("an exact enclosure can join the limbs", "[exact]", float, double) {
+  using sum = sum_reduction<TestType, TestType>;
+  int joined = 0;
+  for (const family kind : testing::families) {
+    for (std::uint64_t seed = 0; seed < 200; ++seed) {
+      const auto made = testing::make_data<TestType>(kind, 1 + seed % 9, seed);
+      const std::span<const TestType> x = made;
+      const std::size_t in_registers = 1 + seed % x.size();
+      const auto terms = member<0>(short_estimate_of<typename sum::parts>(x.first(in_registers)));
+      if (is_zero(width_of(terms.tail()))) {
+        auto total = exact_totals<sum>(x.subspan(in_registers));
+        member<0>(total).change([&](auto& limbs) { add_exact_enclosure(limbs, terms); });
+        CAPTURE(kind, seed);
+        REQUIRE(bits(conclude(sum{}, x.size(), total).value) == bits(oracle::total(x, 1)));
+        ++joined;
+      }
+    }
+  }
+  CHECK(joined > 1500);
+}
+
+TEST_CASE("the variance of values below the vanishing exponent rounds to zero", "[exact]") {
+  const int exponent = variance_reduction<double, double>{sample_variance}.vanishing_exponent();
+  const double limit = std::ldexp(1.0, exponent);
+  const double below = std::nextafter(limit, 0);
+  // Two opposite values have the greatest variance for their magnitude.
+  CHECK(oracle::statistics_of<double, double>(std::vector{below, -below}).variance == 0);
+  auto range = finite_range::empty();
+  for (const double x : {-below, HUGE_VAL, std::nan("")}) {
+    range.add(x, 0);
+  }
+  CHECK(range.is_below(exponent));
+  range.add(limit, 0);
+  CHECK_FALSE(range.is_below(exponent));
 }
 
 #define SUM_TEST(name)                                                                             \
@@ -198,7 +246,7 @@ TEMPLATE_TEST_CASE("a spread does not change when its values are repeated up to 
                                     : testing::make_data<TestType>(kind, seed, seed);
       const auto right = oracle::statistics_of<TestType, TestType>(values);
       auto exact = exact_totals<spread, TestType>(values);
-      auto estimate = estimate_as_on_gpu<spread, TestType>(values);
+      auto estimate = estimate_as_on_gpu<typename spread::parts, TestType>(values);
       for (int doublings = 1; doublings <= 60; ++doublings) {
         CAPTURE(kind, seed, doublings);
         merge_totals(exact, decltype(exact)(exact));
@@ -207,7 +255,8 @@ TEMPLATE_TEST_CASE("a spread does not change when its values are repeated up to 
         auto uncarried = rewritten(exact, seed);
         REQUIRE(bits(conclude(spread{population_stddev}, count, uncarried).value) ==
                 bits(right.population_stddev));
-        const TestType guess = conclude(spread{population_variance}, count, estimate).value;
+        auto sums = with_special_sums<typename spread::parts>(estimate);
+        const TestType guess = conclude(spread{population_variance}, count, sums).value;
         REQUIRE((needs_pass_two(guess) || bits(guess) == bits(right.population_variance)));
       }
     }

@@ -169,6 +169,8 @@ BACKEND_TEST("reductions and element-wise work survive any one failure", "[fault
     return total_of(reckon::sum(reckon::rows(reckon::row_major(ones, 3000, 2))));
   });
   check("batch", [](auto& a) { return reckon::sum(reckon::batch(a.x, a.y)).back(); });
+  check("large batch",
+        [](auto& a) { return total_of(reckon::sum(reckon::batch(std::vector(150, a.y.span())))); });
   check("accumulator", [](auto& a) {
     reckon::accumulator<double> total;
     total.add(a.x);

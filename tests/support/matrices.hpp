@@ -15,8 +15,9 @@ namespace testing {
 template <class Backend, class T, class LinesOf>
 void check_matrices(bool interleaved, const LinesOf& lines_of) {
   constexpr std::pair<std::size_t, std::size_t> shapes[] = {
-      {0, 0},   {0, 5},   {5, 0},    {1, 1},     {40, 1},     {40, 2},     {1500, 3},
-      {333, 4}, {99, 31}, {70, 129}, {33, 1027}, {17, 9'000}, {3, 70'001}, {1, 600'001}};
+      {0, 0},    {0, 5},     {5, 0},      {1, 1},      {40, 1},     {40, 2},
+      {1500, 3}, {333, 4},   {1030, 7},   {300, 11},   {70, 12},    {99, 31},
+      {70, 129}, {33, 1027}, {17, 9'000}, {3, 70'001}, {1, 600'001}};
   for (const auto& shape : shapes) {
     const std::size_t count = shape.first;
     const std::size_t length = shape.second;

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstddef>
+#include <numeric>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 using reckon::batch;
@@ -20,6 +22,38 @@ BACKEND_TEST("every reduction of separate arrays", "[inputs]") {
       testing::check_every_reduction<TestType>(batch(arrays), testing::expect<T>(values));
     }
   });
+}
+
+BACKEND_TEST("a batch of more arrays than one table holds, while the device is busy", "[inputs]") {
+  constexpr std::size_t count = 40'001;
+  std::vector<double> values(count + 4);
+  std::iota(values.begin(), values.end(), 1.0);
+  const device_vector<double, TestType> x(values, reckon::basic_stream<TestType>::create());
+  std::vector<reckon::device_span<const double, TestType>> arrays;
+  std::vector<double> sums;
+  std::vector<double> squares;
+  for (std::size_t g = 0; g < count; ++g) {
+    arrays.push_back(x.subspan(g, g % 5));
+    sums.push_back(oracle::total(std::span(values).subspan(g, g % 5), 1));
+    squares.push_back(oracle::total(std::span(values).subspan(g, g % 5), 2));
+  }
+  CHECK(testing::same_bytes(reckon::sum(batch(arrays)), sums));
+  CHECK(testing::same_bytes(reckon::dot(batch(arrays), batch(arrays)), squares));
+
+  // These calls need more tables than there are buffers, and each batch ends before its kernels
+  // run.
+  device_vector<double, TestType> out(12 * count, x.stream());
+  testing::keep_busy(x.stream());
+  for (std::size_t call = 0; call < 12; ++call) {
+    reckon::sum(batch(arrays), reckon::into(out.subspan(call * count, count)));
+  }
+  for (std::size_t call = 0; call < 12; ++call) {
+    CHECK(testing::same_bytes(out.subspan(call * count, count).to_host(), sums));
+  }
+
+  arrays[count / 2] = out.subspan(count - 1, 1);
+  testing::check_throws<std::invalid_argument>(
+      [&] { reckon::sum(batch(arrays), reckon::into(out.first(count))); }, {"overlaps"});
 }
 
 BACKEND_TEST("a batch of listed arrays follows each one's stream", "[inputs]") {

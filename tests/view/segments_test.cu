@@ -33,6 +33,23 @@ BACKEND_TEST("every reduction of empty, tiny and huge segments in one call", "[i
   });
 }
 
+BACKEND_TEST("every reduction of segments of each length among empty ones", "[inputs]") {
+  // The GPU gives a segment to a lane, a warp or a team, by its length and by its neighbours'.
+  testing::for_each_real([]<class T>(T) {
+    const auto values = testing::make_lines<T>(9000, [](std::size_t g) {
+      const std::size_t set = g / 33;
+      return g % 33 != 0 ? 0 : set < 100 ? set : set < 200 ? 850 + set : set * 7;
+    });
+    std::vector<int> offsets{0};
+    for (const auto& line : values) {
+      offsets.push_back(offsets.back() + static_cast<int>(line.size()));
+    }
+    const device_vector<T, TestType> x(testing::joined(values));
+    const device_vector<int, TestType> bounds(offsets);
+    testing::check_every_reduction<TestType>(segments(x, bounds), testing::expect<T>(values));
+  });
+}
+
 BACKEND_TEST("a bad segment throws, or gets no value, and the others are right", "[inputs]") {
   const device_vector<double, TestType> x(100'000, 1);
   for (const std::size_t padding : {0U, 5000U}) { // many results reach the host by another path

@@ -106,6 +106,10 @@ inline constexpr std::size_t most_large_stages = 6;
 /// buffer of at most this size. That bounds a call's memory, and is large enough to hide the fixed
 /// cost of each transfer.
 inline constexpr std::size_t transit_bytes = 32 * mib;
+/// A large batch's table goes to the device in pieces of this size, which hold 16,383 arrays. That
+/// is enough to hide the cost of a launch. Up to most_tables pieces can be waiting for the device.
+inline constexpr std::size_t table_bytes = 256 * kib;
+inline constexpr std::size_t most_tables = 32;
 /// The host spins on a mailbox for this long. It then waits for the stream through CUDA, which
 /// frees the core.
 inline constexpr long mailbox_spin_microseconds = 1000;
@@ -134,9 +138,14 @@ inline constexpr std::size_t loop_items_per_thread = 4;
 /// memory leaves room for few threads in pass two, so each of those loads more.
 inline constexpr std::size_t estimate_bytes_in_flight = 64;
 inline constexpr std::size_t exact_bytes_in_flight = 128;
+/// Pass one over a matrix of doubles also has few threads, because each needs many registers.
+inline constexpr std::size_t double_matrix_bytes_in_flight = 128;
 /// A block of pass two has as many threads as have room for their limbs, up to this. More would not
 /// keep more loads in flight on a multiprocessor.
 inline constexpr unsigned most_exact_threads = 256;
+
+/// Pass two of a whole sum stops trying to add in registers after this many inexact tiles in a row.
+inline constexpr int most_inexact_tiles = 4;
 
 /// A card has slow doubles if its floats are more than this many times as fast. Pass one computes
 /// in doubles and pass two in integers, so such a card skips pass one when adding the elements
@@ -149,6 +158,10 @@ inline constexpr std::size_t least_line_to_skip_estimate = 1024;
 // ---- One result on the GPU
 
 constexpr unsigned estimate_threads = large_block_threads;
+/// Totals of more bytes than this, such as a summary of doubles, get smaller blocks. A thread may
+/// then need over 64 registers, and only one block of 512 would fit on a multiprocessor.
+inline constexpr std::size_t most_in_small_totals = 64;
+inline constexpr unsigned threads_for_large_totals = 256;
 /// An input of up to this many tiles (96 KiB with 512 threads) gets a single block. One block reads
 /// that much in less time than several take to find out which of them finished last.
 inline constexpr std::size_t tiles_for_one_block = 3;
@@ -162,6 +175,21 @@ inline constexpr std::size_t threads_for_several_waves = 12 * 512;
 inline constexpr std::size_t tiles_for_several_waves = 96;
 /// The blocks of pass two per multiprocessor. They make whole waves if 3 or 5 fit at once.
 inline constexpr std::size_t exact_blocks_per_multiprocessor = 15;
+
+/// A sum or mean with this many tiles of pass one per multiprocessor skips pass one. Pass two then
+/// keeps up with memory, and its greater fixed cost no longer shows.
+inline constexpr std::size_t tiles_for_one_reading = 16;
+/// In that one reading, each thread loads this many bytes before it uses the first.
+inline constexpr std::size_t one_reading_bytes_in_flight = 256;
+/// Loads that are in flight need room in the L1 cache, which is what shared memory leaves over. So
+/// the kernel asks for only this share of the most shared memory, which holds three blocks on an
+/// H100. Five blocks would fit, but they are 3 % slower on doubles.
+inline constexpr int one_reading_shared_percent = 68;
+/// Its blocks per multiprocessor. Each ends by adding up its threads' limbs, so it takes this many
+/// tiles of pass one per multiprocessor to repay several waves.
+inline constexpr std::size_t one_reading_blocks_for_one_wave = 3;
+inline constexpr std::size_t one_reading_blocks_for_several_waves = 12;
+inline constexpr std::size_t tiles_for_several_exact_waves = 192;
 
 /// The block size for a small input, where each block posts its own totals to the host. A smaller
 /// block merges its threads' totals sooner.
@@ -188,16 +216,35 @@ inline constexpr std::size_t lines_exact_blocks_per_multiprocessor = 35;
 /// number rises with the cost of a merge. In order, the cases are: one total; one total on lines of
 /// mixed lengths; several totals; up to `few_limbs` limbs; and more limbs than that.
 inline constexpr std::size_t tiles_per_lane = 1;
-inline constexpr std::size_t tiles_per_lane_ragged = 2;
+inline constexpr std::size_t tiles_per_lane_ragged = 4;
 inline constexpr std::size_t tiles_per_lane_several_totals = 4;
 inline constexpr std::size_t tiles_per_lane_few_limbs = 8;
 inline constexpr std::size_t tiles_per_lane_many_limbs = 32;
 inline constexpr unsigned few_limbs = 32;
+/// A team of this many lanes already loads whole cache lines. In a matrix, it grows further only
+/// when each lane would have wide_team_factor times as many tiles.
+inline constexpr std::size_t coalescing_team = 8;
+inline constexpr std::size_t wide_team_factor = 4;
 /// A slice of a long line gives each lane at least this many tiles, to repay storing its totals.
 inline constexpr std::size_t least_tiles_in_slice = 2;
 /// How many long interleaved lines one warp of pass two reads together. Pass one reads 32, but a
 /// warp stores one set of totals for each line, and limbs take much more room.
 inline constexpr unsigned exact_lines_across = 16;
+
+/// Rows of up to this length, and up to estimate_bytes_in_flight, are read by one lane each,
+/// element by element. Beyond that, the lanes' loads conflict in the banks of the L1 cache.
+inline constexpr std::size_t most_in_short_row = 11;
+/// Segments come in sets of 32. A set of up to most_in_light_set elements is finished by one warp,
+/// where a lane alone reads a segment of up to lone_segment elements. A heavier set keeps teams of
+/// lanes busy, so there a lane alone reads only up to short_segment.
+inline constexpr unsigned most_in_light_set = 31 * 32;
+inline constexpr unsigned lone_segment = 64;
+inline constexpr unsigned short_segment = 16;
+/// The blocks per multiprocessor of the kernel for short segments. Each ends with an atomic
+/// operation, so there are only enough to even out their loads.
+inline constexpr std::size_t short_blocks_per_multiprocessor = 24;
+/// Skipping a short segment takes about as long as adding this many elements.
+inline constexpr unsigned cost_of_a_skipped_line = 2;
 
 /// The minimum blocks per multiprocessor in the launch bounds of pass one over interleaved lines.
 /// With no minimum, ptxas saves registers by keeping only three loads in flight. Relocatable code

@@ -24,18 +24,45 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail {
 
-/// Returns the slab that starts at line `first`. It has at most `most` lines, or at most
-/// most_in_table for a batch.
-template <class Home, class Formula, class... Leaves>
+/// Returns `count` lines from line `first`. lines_of(leaf) gives them for one leaf.
+template <class Home, class Formula, class... Leaves, class LinesOf>
 lines_input<Formula, typename Leaves::lines...> slab_of(const view<Home, Formula, Leaves...>& input,
-                                                        std::size_t first, std::size_t most) {
-  const std::size_t count = smaller(input.first().count() - first,
-                                    input.kind == input_kind::batch ? most_in_table : most);
-  const auto lines_of = [first, count](const Leaves&... leaves) {
-    return detail::tuple_of(leaves.slab(first, count)...);
-  };
-  return {input.formula, std::apply(lines_of, input.leaves), count,
-          input.first().most_elements(first, count)};
+                                                        std::size_t first, std::size_t count,
+                                                        const LinesOf& lines_of) {
+  return {input.formula,
+          std::apply([&](const Leaves&... leaves) { return detail::tuple_of(lines_of(leaves)...); },
+                     input.leaves),
+          count, input.first().most_elements(first, count)};
+}
+
+/// Cuts the input into slabs of at most `most` lines, and calls run(slab, first line) for each. A
+/// large batch's tables go to the back end's memory, if it has room for them.
+template <class Backend, class View, class Run>
+void for_each_slab(call_name call, const place<Backend>& where, const View& input, std::size_t most,
+                   const Run& run) {
+  for (std::size_t first = 0, count = 0; first < input.first().count(); first += count) {
+    count = smaller(input.first().count() - first, most);
+    if constexpr (View::kind == input_kind::batch) {
+      if (count > most_in_table) {
+        typename kernels<Backend>::table_room room(call, where);
+        if (room.is_available()) {
+          constexpr std::size_t entry = sizeof(table_entry<char>);
+          constexpr std::size_t tables = std::tuple_size_v<decltype(input.leaves)>;
+          count = smaller(count, tuning::table_bytes / entry / tables - 1);
+          const auto sent = [&]<class Leaf>(const Leaf& leaf) -> Leaf::lines {
+            return {room.send(&leaf.table[first], count + 1), {}};
+          };
+          run(detail::slab_of(input, first, count, sent), first);
+          room.finish();
+          continue;
+        }
+        count = most_in_table;
+      }
+    }
+    run(detail::slab_of(input, first, count,
+                        [&](const auto& leaf) { return leaf.slab(first, count); }),
+        first);
+  }
 }
 
 template <class Result, reduction R, class View>
@@ -81,24 +108,25 @@ struct lines_request : request<Result, R, View> {
     for (std::size_t group = 0; group < groups; ++group) {
       base::select_group(input.formula, group);
       auto* const results = reinterpret_cast<group_result*>(out.data) + group;
-      for (std::size_t first = 0; first < count;) {
-        const auto slab = detail::slab_of(input, first, count);
-        kernels<backend>::reduce_lines_into(call, out.where, reduction, slab,
-                                            {results + first * groups, groups});
-        first += slab.count;
-      }
+      detail::for_each_slab(call, out.where, input, count,
+                            [this, &out, results](const auto& slab, std::size_t first) {
+                              kernels<backend>::reduce_lines_into(
+                                  call, out.where, reduction, slab,
+                                  {results + first * groups, groups});
+                            });
     }
     order.finish();
   }
 
 private:
   void group_to_host(const place<backend>& where, group_result* out) const {
-    for (std::size_t first = 0; first < input.first().count();) {
-      const auto slab = detail::slab_of(input, first, tuning::transit_bytes / sizeof(group_result));
-      check_lines(call, kernels<backend>::reduce_lines(call, where, reduction, slab, out + first),
-                  first);
-      first += slab.count;
-    }
+    detail::for_each_slab(
+        call, where, input, tuning::transit_bytes / sizeof(group_result),
+        [this, &where, out](const auto& slab, std::size_t first) {
+          check_lines(call,
+                      kernels<backend>::reduce_lines(call, where, reduction, slab, out + first),
+                      first);
+        });
   }
 };
 

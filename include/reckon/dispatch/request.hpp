@@ -47,7 +47,9 @@ struct places_in {
 
   template <class Visit>
   void operator()(const Visit& visit) const {
-    detail::for_each_array(*input, [&visit](const auto& array) { visit(array.where); });
+    detail::for_each_array(
+        *input,
+        [&visit](const footprint<backend_at<typename View::home>>& array) { visit(array.where); });
   }
 };
 
@@ -88,9 +90,8 @@ template <class View>
 void check_output(call_name call, const View& input, std::size_t results, std::size_t room,
                   address_range addresses) {
   check_result_count(call, results, room);
-  detail::for_each_array(input, [call, addresses](const auto& array) {
-    check_apart(call, array.addresses, addresses);
-  });
+  detail::for_each_array(
+      input, [call, addresses](address_range array) { check_apart(call, array, addresses); });
 }
 
 } // namespace reckon::detail

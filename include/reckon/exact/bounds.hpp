@@ -1,7 +1,8 @@
 // The last steps of pass one: enclosures of quotients, roots and variance numerators, and their
 // rounding. exact_sums.hpp has the matching functions for pass two.
 //
-// An infinity or NaN in an enclosure propagates to every enclosure computed from it, and leaves the
+// A sum that is known to be an infinity or a NaN decides the result: see is_special(). Any other
+// infinity or NaN in an enclosure propagates to every enclosure computed from it, and leaves the
 // result undecided.
 #pragma once
 
@@ -22,9 +23,15 @@ RECKON_HOST_DEVICE inline bool is_zero(const enclosure<0>& x) {
 
 RECKON_HOST_DEVICE inline double width_of(const enclosure<0>& x) { return add_up(x.up, -x.down); }
 
-RECKON_HOST_DEVICE inline double multiply_up(double a, double b) {
-  const double product = multiply_nearest(a, b);
-  return add_up(product, product_error(a, b, product).up);
+/// Returns whether the enclosure holds no bounds, but an infinity or a NaN that is the exact
+/// result. That value is the head, or with no head the upper bound.
+template <int Heads>
+RECKON_HOST_DEVICE inline bool is_special(const enclosure<Heads>& x) {
+  if constexpr (Heads == 0) {
+    return !is_finite(x.up) && (is_nan(x.up) || to_bits(x.down) == to_bits(x.up));
+  } else {
+    return !is_finite(x.head) && is_zero(x.tail());
+  }
 }
 
 /// Returns bounds that decide nothing. They are infinities and not NaNs, because rounded() takes a
@@ -43,28 +50,39 @@ RECKON_HOST_DEVICE inline bool is_finite(const enclosure<1>& x) {
 /// Folds the head into the two bounds. They are then less tight, but tight enough for a float.
 RECKON_HOST_DEVICE inline enclosure<0> without_head(const enclosure<1>& x) {
   if (!is_finite(x)) {
-    return unknown_bounds();
+    return is_special(x) ? enclosure<0>{x.head, x.head} : unknown_bounds();
   }
   return is_zero(x.rest) ? enclosure<0>{x.head, x.head}
                          : enclosure<0>{add_down(x.head, x.rest.down), add_up(x.head, x.rest.up)};
+}
+
+template <int Heads>
+RECKON_HOST_DEVICE inline enclosure<1> with_one_head(const enclosure<Heads>& x) {
+  auto result = enclosure<1>::empty();
+  if constexpr (Heads == 0) {
+    result.head = x.up;
+    if (!is_special(x)) {
+      result.rest = {add_down(x.down, -x.up), 0};
+    }
+  } else if constexpr (Heads == 1) {
+    result = x;
+  } else {
+    static_assert(Heads == 2);
+    result = {x.head, x.rest.rest};
+    if (!is_special(x)) {
+      result.add(x.rest.head);
+    }
+  }
+  return result;
 }
 
 /// Rewrites an enclosure to have one head, which is its lower bound rounded to nearest. `rest.down`
 /// is then at most half an ulp of the head.
 template <int Heads>
 RECKON_HOST_DEVICE inline enclosure<1> normalised(const enclosure<Heads>& x) {
-  auto result = enclosure<1>::empty();
-  if constexpr (Heads == 0) {
-    result.merge(x);
-  } else if constexpr (Heads == 1) {
-    result = x;
-  } else {
-    static_assert(Heads == 2);
-    result = {x.head, x.rest.rest};
-    result.add(x.rest.head);
-  }
+  const enclosure<1> result = with_one_head(x);
   if (is_zero(result.rest)) {
-    return result; // keeps the sign of a head that is -0
+    return result; // keeps a special value, and the sign of a head that is -0
   }
   const auto [head, error] = two_sum(result.head, result.rest.down);
   return {head, {error, add_up(error, width_of(result.rest))}};
@@ -87,12 +105,12 @@ RECKON_HOST_DEVICE inline T rounded(const enclosure<1>& x) {
   if constexpr (std::same_as<T, float>) {
     return rounded<T>(without_head(x));
   } else {
+    if (is_zero(x.rest)) {
+      return is_nan(x.head) ? canonical_nan<T>() : x.head;
+    }
     // An infinity here may be a term, or only a partial sum that overflowed.
     if (!is_finite(x)) {
       return undecided<T>();
-    }
-    if (is_zero(x.rest)) {
-      return x.head;
     }
     // A sum of two doubles never underflows, so a zero here is exact.
     const T above = add_nearest(x.head, x.rest.up);
@@ -107,28 +125,24 @@ RECKON_HOST_DEVICE inline T rounded(const enclosure<2>& x) {
 
 /// Returns a value above fraction * |x|. `fraction` must be a power of two.
 RECKON_HOST_DEVICE inline double margin_of(double x, double fraction) {
-  return add_up(multiply_nearest(from_bits<double>(magnitude_bits(x)), fraction), underflow_slack);
+  return add_up(multiply_nearest(std::fabs(x), fraction), underflow_slack);
 }
 
-/// Returns bounds on a / b, which are equal if the division is exact. They still hold if the
-/// compiler replaces the division with a multiplication by the reciprocal.
-RECKON_HOST_DEVICE inline interval divided(double a, double b) {
-  const double guess = opaque(a / b);
-  const double product = multiply_nearest(guess, b);
-  const interval error = product_error(guess, b, product);
-  if (is_zero(subtract_nearest(product, a)) && is_zero(error.down) && is_zero(error.up)) {
-    return {guess, guess};
-  }
-  const double margin = margin_of(guess, 0x1p-50);
-  return {add_down(guess, -margin), add_up(guess, margin)};
+/// Returns bounds on x / divisor, which must be positive. A bound is not widened if multiplying
+/// back shows that it holds as it is, so an exact quotient stays exact.
+RECKON_HOST_DEVICE inline enclosure<0> divided(interval x, double divisor) {
+  const double down = nearly_divided(x.down, divisor);
+  const double up = nearly_divided(x.up, divisor);
+  return {is_zero(fused_up(down, divisor, -x.down)) ? down
+                                                    : add_down(down, -margin_of(down, 0x1p-50)),
+          is_zero(fused_down(up, divisor, -x.up)) ? up : add_up(up, margin_of(up, 0x1p-50))};
 }
 
 /// Returns bounds on (x - a * b) / divisor. The divisor must be positive.
 RECKON_HOST_DEVICE inline enclosure<0> correction(enclosure<1> x, double a, double b,
                                                   double divisor) {
   x.add_product(-a, b);
-  return {divided(add_down(x.head, x.rest.down), divisor).down,
-          divided(add_up(x.head, x.rest.up), divisor).up};
+  return divided({add_down(x.head, x.rest.down), add_up(x.head, x.rest.up)}, divisor);
 }
 
 /// A double holds every count up to this one exactly.
@@ -136,14 +150,11 @@ inline constexpr std::uint64_t most_exact_count = std::uint64_t{1} << 53;
 
 /// Encloses x / divisor. The divisor must be positive.
 RECKON_HOST_DEVICE inline enclosure<0> quotient(const enclosure<0>& x, std::uint64_t divisor) {
-  if (is_zero(x)) {
+  if (is_zero(x) || !is_finite(x.down) || !is_finite(x.up)) {
     return x;
   }
-  if (divisor > most_exact_count || !is_finite(x.down) || !is_finite(x.up)) {
-    return unknown_bounds();
-  }
-  const auto n = static_cast<double>(divisor);
-  return {divided(x.down, n).down, divided(x.up, n).up};
+  return divisor > most_exact_count ? unknown_bounds()
+                                    : divided({x.down, x.up}, static_cast<double>(divisor));
 }
 
 /// Encloses a quotient as a guess g and a correction: x / n = g + (x - g n) / n for any g.
@@ -153,8 +164,11 @@ RECKON_HOST_DEVICE inline enclosure<1> quotient(const enclosure<1>& dividend,
     return unknown_value();
   }
   const enclosure<1> x = normalised(dividend);
+  if (!is_finite(x.head)) {
+    return x;
+  }
   const auto n = static_cast<double>(divisor);
-  const double guess = is_zero(x.head) ? x.head : opaque(x.head / n);
+  const double guess = is_zero(x.head) ? x.head : nearly_divided(x.head, n);
   return {guess, correction(x, guess, n, n)};
 }
 
@@ -163,10 +177,10 @@ RECKON_HOST_DEVICE inline enclosure<1> quotient(const enclosure<1>& dividend,
 template <int Heads>
 RECKON_HOST_DEVICE inline enclosure<1> root(const enclosure<Heads>& square) {
   const enclosure<1> x = normalised(square);
-  if (is_zero(x.head) && is_zero(x.rest)) {
+  if (!is_finite(x.head) || (is_zero(x.head) && is_zero(x.rest))) {
     return x;
   }
-  if (is_zero(x.head) || has_sign(x.head) || !is_finite(x.head)) {
+  if (is_zero(x.head) || has_sign(x.head)) {
     return unknown_value();
   }
   const double guess = opaque(std::sqrt(x.head));
@@ -181,16 +195,17 @@ RECKON_HOST_DEVICE inline enclosure<1> root(const enclosure<Heads>& square) {
   return {guess, step};
 }
 
-/// Adds factor * x to the enclosure `total`. The factor must not be negative.
-template <class Total, int Heads>
-RECKON_HOST_DEVICE inline void add_multiple(Total& total, const enclosure<Heads>& x,
+/// Adds factor * x to `total`. The factor must not be negative. Each head of x is about 2^-53 of
+/// the one before, so its product skips one more head of `total`.
+template <int TotalHeads, int Heads>
+RECKON_HOST_DEVICE inline void add_multiple(enclosure<TotalHeads>& total, const enclosure<Heads>& x,
                                             double factor) {
   if constexpr (Heads == 0) {
     total.add_product(factor, x.down);
-    total.tail().add(interval{0, multiply_up(factor, width_of(x))});
+    total.tail().up = fused_up(factor, width_of(x), total.tail().up);
   } else {
     total.add_product(factor, x.head);
-    add_multiple(total, x.rest, factor);
+    add_multiple(total.rest, x.rest, factor);
   }
 }
 
@@ -200,27 +215,47 @@ template <real Result, int Heads>
 RECKON_HOST_DEVICE inline auto variance_numerator(std::uint64_t count, const enclosure<1>& sum,
                                                   const enclosure<Heads>& squares) {
   constexpr int heads = std::same_as<Result, float> ? 1 : 2;
+  const double n = count <= most_exact_count ? static_cast<double>(count) : canonical_nan<double>();
   auto total = enclosure<heads>::empty();
-  add_multiple(total, squares,
-               count <= most_exact_count ? static_cast<double>(count) : canonical_nan<double>());
+  total.head = multiply_nearest(n, squares.head);
+  total.rest.add(product_error(n, squares.head, total.head));
+  add_multiple(total.rest, squares.rest, n);
 
-  // The sum is a + b + w, for some w between 0 and `width`. Its square therefore differs from (a +
-  // b)^2 by at most 2 (|a| + |b| + w) w.
+  // The sum is a + b + w, where |b| is at most 2^-53 |a|, and w lies between 0 and `width`. Its
+  // square therefore differs from (a + b)^2 by at most (3 |a| + w) w.
   const enclosure<1> x = normalised(sum);
   const double a = x.head;
   const double b = x.rest.down;
   total.add_product(-a, a);
-  total.add_product(-a, add_nearest(b, b));
-  total.add_product(-b, b);
+  total.rest.add_product(-a, add_nearest(b, b));
+  total.tail().add_product(-b, b);
   const double width = width_of(x.rest);
-  const double reach = add_up(add_up(margin_of(a, 2), margin_of(b, 2)), add_up(width, width));
-  const double radius = multiply_up(reach, width);
+  const double radius = fused_up(fused_up(3, std::fabs(a), width), width, 0);
   total.tail().add(interval{-radius, radius});
+  if (is_special(squares)) {
+    total = enclosure<heads>::special(canonical_nan<double>());
+  }
   if constexpr (std::same_as<Result, float>) {
     return without_head(total);
   } else {
-    return normalised(total);
+    return with_one_head(total);
   }
+}
+
+/// The same for a few floats, whose sums have no heads. Nothing here can overflow or underflow, and
+/// an infinite term gives a NaN, which is the result.
+template <std::same_as<float> Result>
+RECKON_HOST_DEVICE inline enclosure<0>
+variance_numerator(std::uint64_t count, const enclosure<0>& sum, const enclosure<0>& squares) {
+  const auto n = static_cast<double>(count);
+  const double product = multiply_nearest(n, squares.down);
+  enclosure<0> total{product, product};
+  total.add_product(-sum.up, sum.up);
+  total.add(product_error(n, squares.down, product));
+  const double width = width_of(sum);
+  const double radius = fused_up(fused_up(2, std::fabs(sum.up), width), width, 0);
+  total.add(interval{-radius, fused_up(n, width_of(squares), radius)});
+  return total;
 }
 
 } // namespace reckon::detail

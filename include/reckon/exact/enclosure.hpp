@@ -34,6 +34,11 @@ struct enclosure<0> {
     add(multiply_nearest(widen(a), widen(b)));
   }
 
+  RECKON_HOST_DEVICE void add_product(double a, double b) {
+    down = fused_down(a, b, down);
+    up = fused_up(a, b, up);
+  }
+
   template <int Others>
   RECKON_HOST_DEVICE void merge(const enclosure<Others>& other) {
     if constexpr (Others == 0) {
@@ -45,9 +50,11 @@ struct enclosure<0> {
   }
 
   RECKON_HOST_DEVICE enclosure& tail() { return *this; }
+  [[nodiscard]] RECKON_HOST_DEVICE const enclosure& tail() const { return *this; }
 };
 
-/// The sum minus `head` lies in `rest`, provided that every member is finite.
+/// The sum minus `head` lies in `rest`, provided that every member is finite. Otherwise the sum is
+/// unknown, except in an enclosure from special().
 template <int Heads>
 struct enclosure {
   double head; ///< -0 if and only if every term rounds to -0
@@ -55,6 +62,12 @@ struct enclosure {
 
   RECKON_HOST_DEVICE static enclosure empty() {
     return {negative_zero(), enclosure<Heads - 1>::empty()};
+  }
+
+  /// Returns the enclosure of a sum that is known to be this infinity or NaN. No addition leads to
+  /// that state, since one that leaves the head not finite does the same to the tail.
+  RECKON_HOST_DEVICE static enclosure special(double value) {
+    return {value, enclosure<Heads - 1>::empty()};
   }
 
   RECKON_HOST_DEVICE void add(double x) {
@@ -92,6 +105,44 @@ struct enclosure {
 
   /// Returns the two bounds on what remains after all the heads.
   RECKON_HOST_DEVICE enclosure<0>& tail() { return rest.tail(); }
+  [[nodiscard]] RECKON_HOST_DEVICE const enclosure<0>& tail() const { return rest.tail(); }
 };
+
+/// A sum of squares of doubles, which takes fewer operations for each term than an enclosure<2>.
+/// The rounded squares and their errors are added separately. For values that lie close together
+/// both sums are exact, and the variance of values that lie far apart does not cancel.
+struct square_sums {
+  enclosure<1> squares;
+  enclosure<1> errors;
+
+  RECKON_HOST_DEVICE static square_sums empty() {
+    return {enclosure<1>::empty(), enclosure<1>::empty()};
+  }
+
+  /// The two factors must be equal.
+  RECKON_HOST_DEVICE void add_product(double a, double b) {
+    const double square = multiply_nearest(a, b);
+    errors.add(product_error(a, b, square));
+    // Neither addend is below zero, so their top words tell which has the higher exponent. With
+    // that known, Dekker's three operations give the error of the addition.
+    const bool head_leads = top_word(squares.head) > top_word(square);
+    const double large = head_leads ? squares.head : square;
+    const double small = head_leads ? square : squares.head;
+    squares.head = add_nearest(squares.head, square);
+    squares.rest.add(subtract_nearest(small, subtract_nearest(squares.head, large)));
+  }
+};
+
+/// Returns a total as an enclosure, if it is a sum in some other form. Anything else is unchanged.
+template <class Total>
+RECKON_HOST_DEVICE const Total& enclosed(const Total& total) {
+  return total;
+}
+
+RECKON_HOST_DEVICE inline enclosure<2> enclosed(const square_sums& sums) {
+  enclosure<2> total{sums.squares.head, sums.errors};
+  total.rest.merge(sums.squares.rest);
+  return total;
+}
 
 } // namespace reckon::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reckon/base/config.hpp>
+#include <reckon/exact/enclosure.hpp>
 #include <reckon/exact/ieee.hpp>
 #include <reckon/exact/leading_bits.hpp>
 #include <reckon/exact/limb_set.hpp>
@@ -23,6 +24,23 @@ RECKON_HOST_DEVICE inline auto occupied_limbs(const limb_span<Format, Stride>& s
     occupied.bits |= sum.at(i) != 0 ? typename set::word{1} << i : 0;
   }
   return occupied;
+}
+
+/// Adds an enclosure of at least one of the format's terms. Its bounds must be finite and equal.
+template <class Format, int Stride, int Heads>
+  requires(Heads <= 1)
+RECKON_HOST_DEVICE inline void add_exact_enclosure(limb_span<Format, Stride>& sum,
+                                                   const enclosure<Heads>& terms) {
+  // The leading double has the sign of some term, and is -0 only if every term is.
+  double leading = terms.tail().up;
+  sum.reserve(2);
+  if constexpr (Heads > 0) {
+    leading = terms.head;
+    sum.add_sum(terms.rest.up);
+    sum.note(is_zero(terms.rest.up) ? 0U : seen_plus | seen_minus);
+  }
+  sum.add_sum(leading);
+  sum.note(has_sign(leading) ? seen_minus : seen_plus);
 }
 
 /// Returns whether any term was an infinity or a NaN.

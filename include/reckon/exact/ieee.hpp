@@ -70,6 +70,12 @@ RECKON_HOST_DEVICE inline bits_of<T> magnitude_bits(T value) {
   return to_bits(value) & ~ieee<T>::sign_bit;
 }
 
+/// The top 32 bits, which hold the sign and the exponent. They are negative if the sign bit is set.
+template <real T>
+RECKON_HOST_DEVICE inline std::int32_t top_word(T value) {
+  return static_cast<std::int32_t>(to_bits(value) >> (ieee<T>::width - 32));
+}
+
 template <real T>
 RECKON_HOST_DEVICE inline bool is_zero(T value) {
   return magnitude_bits(value) == 0;
@@ -77,7 +83,8 @@ RECKON_HOST_DEVICE inline bool is_zero(T value) {
 
 template <real T>
 RECKON_HOST_DEVICE inline bool is_finite(T value) {
-  return magnitude_bits(value) < ieee<T>::infinity;
+  constexpr auto field = static_cast<std::int32_t>(ieee<T>::infinity >> (ieee<T>::width - 32));
+  return (top_word(value) & field) != field;
 }
 
 template <real T>
@@ -133,7 +140,7 @@ RECKON_HOST_DEVICE inline decoded<T> decode(T value) {
   const auto field = static_cast<unsigned>(bits >> (format::precision - 1)) & format::special_field;
   const bits_of<T> fraction = bits & (format::hidden_bit - 1);
   return {field == 0 ? fraction : fraction | format::hidden_bit, field == 0 ? 1 : field,
-          static_cast<std::int32_t>(bits >> (format::width - 32))};
+          top_word(value)};
 }
 
 /// Rounds (top + f) * 2^exponent to nearest, ties to even. Bit 63 of `top` must be set. The

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <reckon/base/config.hpp>
+#include <reckon/base/integers.hpp>
 #include <reckon/exact/ieee.hpp>
 
 #include <concepts>
@@ -109,6 +110,25 @@ public:
     requires(Format::limbs_per_term > 1)
   {
     deposit_signed(term, static_cast<unsigned>(exponent - Format::lowest_exponent));
+  }
+
+  /// Adds a finite double as one term. It must be an exact sum of this format's terms. Its sign is
+  /// not recorded in seen().
+  RECKON_HOST_DEVICE void add_sum(double x) {
+    const decoded<double> term = decode(x);
+    const int position = static_cast<int>(term.position) + ieee<double>::lowest_exponent - 1 -
+                         Format::lowest_exponent;
+    // Any bits below the format's unit are zeros.
+    const auto magnitude =
+        static_cast<std::int64_t>(term.significand >> smaller<int>(larger<int>(-position, 0), 63));
+    const auto place = static_cast<unsigned>(larger<int>(position, 0));
+    int128 rest = int128{term.sign < 0 ? -magnitude : magnitude} << place % digit_bits;
+    unsigned index = place / digit_bits;
+    RECKON_DETAIL_NO_UNROLL
+    for (; index + 1 < limb_count && rest != 0 && rest != -1; ++index, rest >>= digit_bits) {
+      limb(index) += digit_of<Format>(static_cast<std::int64_t>(rest));
+    }
+    limb(index) += static_cast<std::int64_t>(rest);
   }
 
   /// Propagates carries. Every limb but the top one is then at most 2^(digit_bits - 1) in

@@ -100,6 +100,39 @@ RECKON_HOST_DEVICE inline interval product_error(double a, double b, double prod
 #endif
 }
 
+/// Returns a lower bound on a * b + c. On the device it is the exact value, rounded down once.
+RECKON_HOST_DEVICE inline double fused_down(double a, double b, double c) {
+#ifdef __CUDA_ARCH__
+  return __fma_rd(a, b, c);
+#else
+  const double product = multiply_nearest(a, b);
+  return add_down(add_down(product, c), product_error(a, b, product).down);
+#endif
+}
+
+/// Returns an upper bound on a * b + c. On the device it is the exact value, rounded up once.
+RECKON_HOST_DEVICE inline double fused_up(double a, double b, double c) {
+#ifdef __CUDA_ARCH__
+  return __fma_ru(a, b, c);
+#else
+  const double product = multiply_nearest(a, b);
+  return add_up(add_up(product, c), product_error(a, b, product).up);
+#endif
+}
+
+/// Returns a / b with a relative error below 2^-51, unless that underflows. The device multiplies
+/// by the reciprocal, which all the quotients by one divisor share, and then corrects the product
+/// once, so that a quotient which a double can hold comes out exactly.
+RECKON_HOST_DEVICE inline double nearly_divided(double a, double b) {
+#ifdef __CUDA_ARCH__
+  const double inverse = __drcp_rn(b);
+  const double guess = __dmul_rn(a, inverse);
+  return __fma_rn(__fma_rn(-guess, b, a), inverse, guess);
+#else
+  return opaque(a / b);
+#endif
+}
+
 // widen() and narrow() use PTX, because --use_fast_math flushes float subnormals even in the
 // conversion intrinsics.
 

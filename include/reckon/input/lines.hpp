@@ -91,9 +91,16 @@ struct segment_lines {
   }
 };
 
-/// The most arrays in a table_lines. The table is passed as a kernel argument, so it needs no copy
-/// and a graph can capture it. Two tables fit the 4 KiB of arguments that every CUDA version
-/// allows.
+/// One array of a batch. It ends where the next entry starts.
+template <class T>
+struct table_entry {
+  const T* data;
+  std::size_t start;
+};
+
+/// The most arrays whose table fits in a table_lines itself. That is a kernel argument, so it needs
+/// no copy and a graph can capture it. Two such tables fit the 4 KiB of arguments that every CUDA
+/// version allows.
 inline constexpr std::size_t most_in_table = 100;
 
 /// The arrays of a batch, each of which is one line.
@@ -102,15 +109,15 @@ struct table_lines {
   static constexpr arrangement arranged = arrangement::ragged;
   static constexpr bool always_valid = true;
 
-  const T* data[most_in_table];
-  std::size_t starts[most_in_table + 1];
+  const table_entry<T>* in_memory; ///< the table, or null if it is `inside`
+  table_entry<T> inside[most_in_table + 1];
 
   [[nodiscard]] RECKON_HOST_DEVICE std::size_t start(std::size_t line) const {
-    return starts[line];
+    return in_memory != nullptr ? in_memory[line].start : +inside[line].start;
   }
   RECKON_HOST_DEVICE static bool has_valid_offsets(std::size_t /*line*/) { return true; }
   [[nodiscard]] RECKON_HOST_DEVICE array_source<T> source_of(std::size_t line) const {
-    return {data[line]};
+    return {in_memory != nullptr ? in_memory[line].data : +inside[line].data};
   }
 };
 
@@ -162,6 +169,9 @@ struct lines_input {
 
 template <class Input>
 concept has_lines = requires { Input::arranged; };
+
+template <class Input>
+concept is_matrix = Input::arranged != arrangement::ragged;
 
 /// Where the results of lines go in a back end's memory.
 template <class T>

@@ -44,11 +44,16 @@ struct sum_part {
   /// exact, so a variance always gets one head more than its result needs.
   static constexpr int lane_heads = result_heads + (Purpose == purpose::variance ? 1 : 0);
 
+  /// Whether the terms are the elements themselves, and their sum is all that the result needs.
+  static constexpr bool is_plain = sizeof...(Fields) == 1 && Purpose == purpose::result;
+
   using estimate = enclosure<heads>;
-  /// A cheaper enclosure for a few terms at a time, which is then merged into an `estimate`. A
-  /// float result needs no head here: floats that lie close together add up exactly in a double, as
-  /// do their squares, and a variance of floats that lie far apart does not cancel.
-  using short_estimate = std::conditional_t<result_heads == 0, enclosure<0>, estimate>;
+  /// A cheaper form of the estimate, for one thread's terms.
+  ///
+  /// A float result needs no head for a few terms: floats that lie close together add up exactly in
+  /// a double, as do their squares, and a variance of floats that lie far apart does not cancel.
+  using short_estimate = std::conditional_t<result_heads == 0, enclosure<0>,
+                                            std::conditional_t<heads == 2, square_sums, estimate>>;
   using exact = long_accumulator<format>;
 
   template <std::size_t Field>
@@ -74,6 +79,8 @@ using sum_of_products = sum_part<T, Result, purpose::result, 0, 1>;
 /// A tally of the records' first field.
 template <tally Tally>
 struct tally_part {
+  static constexpr bool is_plain = true;
+
   using estimate = Tally;
   using short_estimate = Tally;
   using exact = Tally;
@@ -97,13 +104,16 @@ struct indexed_parts<std::index_sequence<Indices...>, Parts...> {
                     ((!tally<typename Parts::exact> || atomic_tally<typename Parts::exact>) && ...),
                 "reckon: a tally beside a sum must be an atomic_tally; see reduction/tally.hpp");
 
+  /// Whether every sum is one of elements, as in `sum` and `mean`.
+  static constexpr bool has_plain_sums = has_sums && (Parts::is_plain && ...);
+
   using parts = tuple<Parts...>;
   using estimate = tuple<typename Parts::estimate...>;
   using short_estimate = tuple<typename Parts::short_estimate...>;
   using exact = tuple<typename Parts::exact...>;
 
-  using with_count =
-      indexed_parts<std::index_sequence<Indices..., size>, Parts..., tally_part<kept_count>>;
+  template <class Part>
+  using with = indexed_parts<std::index_sequence<Indices..., size>, Parts..., Part>;
 
   template <class Totals, class Record>
   RECKON_HOST_DEVICE static void add(Totals& totals, const Record& x, std::size_t index) {
@@ -114,6 +124,9 @@ struct indexed_parts<std::index_sequence<Indices...>, Parts...> {
 template <class... Parts>
 using part_list = indexed_parts<std::index_sequence_for<Parts...>, Parts...>;
 
+template <class Parts>
+using with_count = Parts::template with<tally_part<kept_count>>;
+
 template <class Totals>
 RECKON_HOST_DEVICE Totals empty_totals() {
   Totals totals;
@@ -123,7 +136,7 @@ RECKON_HOST_DEVICE Totals empty_totals() {
 
 template <class Totals, class Others>
 RECKON_HOST_DEVICE void merge_totals(Totals& totals, const Others& others) {
-  totals.for_each(others, [](auto& total, const auto& other) { total.merge(other); });
+  totals.for_each(others, [](auto& total, const auto& other) { total.merge(enclosed(other)); });
 }
 
 /// Propagates the carries of every sum. The totals must be exact ones.

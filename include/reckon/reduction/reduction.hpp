@@ -68,7 +68,7 @@ RECKON_HOST_DEVICE bool is_too_few(const R& reduction, std::size_t count) {
 /// The parts to total for this input. If it has a filter, an extra tally counts the kept elements.
 template <reduction R, class Input>
 using parts_for =
-    std::conditional_t<Input::filters, typename R::parts::with_count, typename R::parts>;
+    std::conditional_t<Input::filters, with_count<typename R::parts>, typename R::parts>;
 
 /// Returns how many of `length` elements went into these totals: all of them, unless a filter left
 /// some out.

@@ -40,6 +40,12 @@ struct variance_reduction : spread_options {
   using parts = part_list<sum_of_values<T, Result, purpose::variance>,
                           sum_of_squared_values<T, Result, purpose::variance>>;
 
+  /// If doubles are all below 2 to this power, the result rounds to zero, because a variance is at
+  /// most twice the largest square. That does not help with its root.
+  [[nodiscard]] RECKON_HOST_DEVICE int vanishing_exponent() const {
+    return take_root ? -1023 : -538;
+  }
+
   template <class Sum, class Squares>
   [[nodiscard]] RECKON_HOST_DEVICE answer<result> finish(std::size_t count, const Sum& sum,
                                                          const Squares& squares) const {

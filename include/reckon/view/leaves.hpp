@@ -1,10 +1,11 @@
 // Leaves: the arrays of a view, each with its shape, as the host stores them until a reduction
 // runs.
 //
-// Every leaf has for_each_array(visit), and check_like(call, other), which throws size_error unless
-// another leaf of the same kind has the same shape. A leaf that is divided into lines also has
-// count(), the number of lines; slab(first, count), which returns those lines for a back end; and
-// most_elements(first, count), which bounds the number of elements in them.
+// Every leaf has for_each_array(visit), which passes each array's address_range if `visit` takes
+// that, and otherwise its footprint. Every leaf also has check_like(call, other), which throws
+// size_error unless another leaf of the same kind has the same shape. A leaf that is divided into
+// lines also has count(), the number of lines; slab(first, count), which returns those lines for a
+// back end; and most_elements(first, count), which bounds the number of elements in them.
 #pragma once
 
 #include <reckon/array/operand.hpp>
@@ -14,8 +15,10 @@
 #include <reckon/input/lines.hpp>
 #include <reckon/input/source.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 namespace reckon::detail {
@@ -45,7 +48,11 @@ struct whole_leaf {
 
   template <class Visit>
   void for_each_array(const Visit& visit) const {
-    visit(memory);
+    if constexpr (std::invocable<Visit, address_range>) {
+      visit(memory.addresses);
+    } else {
+      visit(memory);
+    }
   }
 
   template <class Other>
@@ -155,32 +162,46 @@ struct batch_leaf {
   static constexpr input_kind kind = input_kind::batch;
   using lines = table_lines<T>;
 
-  std::vector<whole_leaf<array_source<T>, Backend>> arrays;
+  /// One entry for each array, and a last one for the end.
+  std::vector<table_entry<T>> table{{nullptr, 0}};
+  /// The arrays' footprints. One that would repeat the place before it is left out, because a batch
+  /// may have thousands of arrays on one stream.
+  std::vector<footprint<Backend>> footprints;
 
-  [[nodiscard]] std::size_t count() const { return arrays.size(); }
+  [[gnu::always_inline]] void append(const whole_leaf<array_source<T>, Backend>& array) {
+    const std::size_t start = table.back().start;
+    table.back().data = array.source.data;
+    table.emplace_back().start = start + array.size;
+    const auto& [addresses, where, await_copies, copies] = array.memory;
+    if (footprints.empty() || footprints.back().where != where || copies != nullptr) [[unlikely]] {
+      footprints.push_back({addresses, where, await_copies, copies});
+    }
+  }
+
+  [[nodiscard]] std::size_t count() const { return table.size() - 1; }
 
   [[nodiscard]] std::size_t most_elements(std::size_t first, std::size_t count) const {
-    std::size_t total = 0;
-    for (std::size_t i = first; i < first + count; ++i) {
-      total += arrays[i].size;
-    }
-    return total;
+    return table[first + count].start - table[first].start;
   }
 
   /// `count` must not exceed most_in_table.
   [[nodiscard]] lines slab(std::size_t first, std::size_t count) const {
-    lines table{};
-    for (std::size_t i = 0; i < count; ++i) {
-      table.data[i] = arrays[first + i].source.data;
-      table.starts[i + 1] = table.starts[i] + arrays[first + i].size;
-    }
-    return table;
+    lines slab{};
+    std::memcpy(&slab.inside[0], &table[first], (count + 1) * sizeof table[0]);
+    return slab;
   }
 
   template <class Visit>
   void for_each_array(const Visit& visit) const {
-    for (const auto& array : arrays) {
-      array.for_each_array(visit);
+    if constexpr (std::invocable<Visit, address_range>) {
+      for (std::size_t i = 0; i < count(); ++i) {
+        const auto begin = reinterpret_cast<std::uintptr_t>(table[i].data);
+        visit(address_range{begin, begin + most_elements(i, 1) * sizeof(T)});
+      }
+    } else {
+      for (const footprint<Backend>& each : footprints) {
+        visit(each);
+      }
     }
   }
 
@@ -190,9 +211,9 @@ struct batch_leaf {
       fail<size_error>(call, "one batch has ", count(), " arrays, but another has ", other.count());
     }
     for (std::size_t i = 0; i < count(); ++i) {
-      if (arrays[i].size != other.arrays[i].size) {
-        fail<size_error>(call, "array ", i, " has ", arrays[i].size, " elements in one batch, but ",
-                         other.arrays[i].size, " in another");
+      if (most_elements(i, 1) != other.most_elements(i, 1)) {
+        fail<size_error>(call, "array ", i, " has ", most_elements(i, 1),
+                         " elements in one batch, but ", other.most_elements(i, 1), " in another");
       }
     }
   }

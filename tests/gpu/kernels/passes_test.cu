@@ -136,7 +136,8 @@ TEST_CASE("any grid gives the same bits, and both passes are reached - gpu", "[p
     }
     CHECK(sums.contains(family::cancelling));
     CHECK(sums.contains(family::tie));
-    CHECK(variances.contains(family::special));
+    // Beside doubles that large, an infinite head may be only an overflow.
+    CHECK(variances.contains(family::special) == std::same_as<T, double>);
 
     // The squares sum to just above the midpoint between 1 and the next value.
     const auto x = std::same_as<T, float> ? std::vector<T>{1, 0x1p-12F, 0x1p-70F}
@@ -144,6 +145,49 @@ TEST_CASE("any grid gives the same bits, and both passes are reached - gpu", "[p
     const reckon::device_vector near_tie(x);
     CHECK(needs_pass_two(run_whole<sum_of_squares_reduction<T, T>>(near_tie, {1, 0})));
     CHECK(reckon::sum_of_squares(near_tie) == 1 + std::numeric_limits<T>::epsilon());
+  });
+}
+
+TEST_CASE("pass one decides a result that an infinity or a NaN settles - gpu", "[passes]") {
+  testing::for_each_real([]<class T>(T) {
+    constexpr T infinity = std::numeric_limits<T>::infinity();
+    constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+    for (const auto& [a, b] : {std::pair<T, T>{nan, 1}, {infinity, 1}, {infinity, -infinity}}) {
+      auto values = testing::make_data<T>(family::normal, 40'001, 1);
+      values[17] = a;
+      values[39'000] = b;
+      const auto right = oracle::statistics_of<T, T>(values);
+      const reckon::device_vector x(values);
+      for (const grids chosen : {grids{3, 0}, {1, 0, 2}}) {
+        CHECK(bits(run_whole<sum_reduction<T, T>>(x, chosen)) == bits(right.sum));
+        CHECK(bits(run_whole<sum_of_squares_reduction<T, T>>(x, chosen)) ==
+              bits(right.sum_of_squares));
+        CHECK(bits(run_whole<variance_reduction<T, T>>(x, chosen)) == bits(right.variance));
+      }
+    }
+  });
+}
+
+TEST_CASE("a sum goes back and forth between registers and limbs - gpu", "[passes]") {
+  // With one block, each thread meets stretches of each family that are one to nine tiles long.
+  testing::for_each_real([]<class T>(T) {
+    for (const family hard :
+         {family::wide, family::subnormal, family::overflowing, family::zeros}) {
+      std::vector<T> values;
+      for (std::uint64_t turn = 0; turn < 12; ++turn) {
+        const auto more = testing::make_data<T>(turn % 2 == 0 ? family::normal : hard,
+                                                8000 * (1 + turn * turn % 9), turn);
+        values.insert(values.end(), more.begin(), more.end());
+      }
+      // The total is then one small value, so a bit that is lost anywhere shows.
+      const std::size_t half = values.size();
+      for (std::size_t i = 1; i < half; ++i) {
+        values.push_back(-values[i]);
+      }
+      const reckon::device_vector x(values);
+      CAPTURE(hard);
+      CHECK(bits(run_whole<sum_reduction<T, T>>(x, {0, 1})) == bits(values[0]));
+    }
   });
 }
 
@@ -193,8 +237,9 @@ TEST_CASE("any schedule of rows, columns or segments gives the same bits - gpu",
   std::vector<std::vector<double>> lines;
   std::vector<double> all;
   std::vector<int> offsets{0};
+  // Some sets of 32 segments are light and some heavy, and each has segments of every class.
   for (std::size_t g = 0; g < 200; ++g) {
-    lines.push_back(line_of(g, g == 99 ? 40'000 : g * g % (g % 7 == 0 ? 400 : 9)));
+    lines.push_back(line_of(g, g == 99 ? 40'000 : g * g % (g % 7 == 0 ? 400 : g < 160 ? 9 : 70)));
     all.insert(all.end(), lines[g].begin(), lines[g].end());
     offsets.push_back(static_cast<int>(all.size()));
   }

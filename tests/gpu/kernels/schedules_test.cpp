@@ -21,10 +21,14 @@ using input_with = lines_input<element_formula<std::size_t>, Lines>;
 constexpr schedule_limits limit_sets[] = {
     {1, 1, 1, 64, 32}, {2, 1, 7, 64, 8}, {1, 2, 50, 1000, 16}, {4, 2, 1000, 100'000, 32}};
 
-/// Checks that every line's slices cover it in order, that each slice has a whole team, and that no
-/// two slices share a slot or a ticket.
+bool every_line(std::size_t /*line*/) { return true; }
+bool some_lines(std::size_t line) { return line % 37 < 3; }
+
+/// Checks that every wanted line's slices cover it in order, that each slice has a whole team, that
+/// no two slices share a slot or a ticket, and that no other line is taken.
 template <class Input>
-void check_schedule(const Input& input, const schedule_limits& limits, bool valid = true) {
+void check_schedule(const Input& input, const schedule_limits& limits, bool (*wanted)(std::size_t),
+                    bool valid = true, bool skips_short = false) {
   const auto schedule = schedule_for<Input>::of(input, limits);
   std::vector<std::map<unsigned, std::pair<lane_task, std::set<unsigned>>>> slices(input.count);
   bool right = true;
@@ -32,15 +36,16 @@ void check_schedule(const Input& input, const schedule_limits& limits, bool vali
     std::set<std::size_t> steps_of_lanes;
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       std::size_t steps = 0;
-      schedule.for_each_task(input, valid, item, lane, [&](const lane_task& mine) {
-        steps = steps * 33 + mine.teams.size + mine.slices; // what the warp must agree on
-        if (mine.active) {
-          auto& [known, members] = slices.at(mine.line)[mine.slice];
-          known = mine;
-          right = right && members.insert(mine.teams.member_at(lane)).second &&
-                  (mine.slices == 1 || mine.item_of(mine.slice) == item);
-        }
-      });
+      schedule.for_each_task(
+          input, {item, lane, valid, skips_short}, wanted, [&](const lane_task& mine) {
+            steps = steps * 33 + mine.teams.size + mine.slices; // what the warp must agree on
+            if (mine.active) {
+              auto& [known, members] = slices.at(mine.line)[mine.slice];
+              known = mine;
+              right = right && members.insert(mine.teams.member_at(lane)).second &&
+                      (mine.slices == 1 || mine.item_of(mine.slice) == item);
+            }
+          });
       steps_of_lanes.insert(steps);
     }
     right = right && steps_of_lanes.size() == 1;
@@ -49,7 +54,9 @@ void check_schedule(const Input& input, const schedule_limits& limits, bool vali
   std::set<unsigned> slots;
   for (std::size_t g = 0; g < input.count; ++g) {
     std::size_t reached = 0;
-    right = right && !slices[g].empty();
+    const bool is_taken = wanted(g) && (!skips_short || (is_heavy(input, g - g % warp_size) &&
+                                                         input.length(g) > tuning::short_segment));
+    right = right && slices[g].empty() != is_taken;
     for (const auto& [slice, entry] : slices[g]) {
       const auto& [mine, members] = entry;
       right = right && mine.begin == reached && mine.slices == slices[g].size() &&
@@ -60,7 +67,7 @@ void check_schedule(const Input& input, const schedule_limits& limits, bool vali
                 mine.slot_of(slice) < limits.slots && mine.item_of(slice) < 2 * limits.items;
       }
     }
-    right = right && reached == input.length(g);
+    right = right && reached == (is_taken ? input.length(g) : 0);
   }
   REQUIRE(right);
 }
@@ -72,9 +79,10 @@ void check_matrices() {
     for (const std::size_t length : {0U, 1U, 2U, 7U, 63U, 64U, 65U, 129U, 1000U, 9001U}) {
       for (const schedule_limits& limits : limit_sets) {
         CAPTURE(count, length, limits.items);
-        check_schedule(
-            input_with<lines>{{}, tuple_of(lines{{0, 1}, length, 1}), count, count * length},
-            limits);
+        const input_with<lines> input{
+            {}, tuple_of(lines{{0, 1}, length, 1}), count, count * length};
+        check_schedule(input, limits, every_line);
+        check_schedule(input, limits, some_lines);
       }
     }
   }
@@ -92,7 +100,7 @@ TEST_CASE("the warps cover each segment once, and reach each one of bad offsets"
   for (unsigned seed = 0; seed < 400; ++seed) {
     std::mt19937 random(seed);
     std::vector<long> offsets{static_cast<long>(random() % 100)};
-    for (std::size_t g = 1 + random() % 90; g > 0; --g) {
+    for (std::size_t g = 1 + random() % (seed % 50 == 7 ? 3000 : 90); g > 0; --g) {
       offsets.push_back(offsets.back() +
                         static_cast<long>(random() % (1U << random() % (1 + seed % 13))));
     }
@@ -100,8 +108,25 @@ TEST_CASE("the warps cover each segment once, and reach each one of bad offsets"
     const input_with<lines> input{
         {}, tuple_of(lines{{0, 1}, size, offsets.data()}), offsets.size() - 1, size};
     CAPTURE(seed);
-    check_schedule(input, limit_sets[seed % 4]);
+    const schedule_limits& limits = limit_sets[seed % 4];
+    check_schedule(input, limits, every_line);
+    check_schedule(input, limits, some_lines);
+    check_schedule(input, limits, every_line, true, true);
     offsets[random() % offsets.size()] = seed % 2 == 0 ? -5 : 1L << 60;
-    check_schedule(input, limit_sets[seed % 4], false);
+    check_schedule(input, limits, every_line, false);
+    check_schedule(input, limits, every_line, false, true);
+  }
+}
+
+TEST_CASE("a warp's search finds the first place where its test holds", "[tiles]") {
+  for (const std::size_t end : {0UL, 1UL, 31UL, 32UL, 33UL, 1024UL, 1025UL, (1UL << 40) + 3}) {
+    for (std::size_t step = 0; step < 1100; ++step) {
+      for (const std::size_t first : {smaller(step, end), end - smaller(step, end)}) {
+        REQUIRE(first_where(0, end, [&](std::size_t i) {
+                  REQUIRE(i < end);
+                  return i >= first;
+                }) == first);
+      }
+    }
   }
 }

@@ -18,16 +18,15 @@ namespace {
 struct counter {
   std::size_t per_thread;
   std::vector<int> visits;
-  std::size_t room = 0;
   bool right = true;
 
-  void open() { room = per_thread; }
-  void close() { room = 0; }
-
-  template <class... Elements>
-  void add(std::size_t index, Elements... elements) {
-    ++visits.at(index);
-    right = right && room-- > 0 && ((static_cast<std::size_t>(elements) == index) && ...);
+  template <class ForEach>
+  void add_tile(const ForEach& for_each) {
+    std::size_t room = per_thread;
+    for_each([&](std::size_t index, auto... elements) {
+      ++visits.at(index);
+      right = right && room-- > 0 && ((static_cast<std::size_t>(elements) == index) && ...);
+    });
   }
 };
 
@@ -42,7 +41,8 @@ void check_visits(Sources... sources) {
         counter seen{tiles::per_thread, std::vector<int>(most)};
         for (unsigned i = 0; i < blocks * threads; ++i) {
           tiles::visit(tuple_of(sources...), begin, end,
-                       {i % threads, threads, i / threads, blocks}, seen);
+                       {i % threads, threads, i / threads, blocks},
+                       [&seen](const auto& for_each) { seen.add_tile(for_each); });
         }
         std::vector<int> once(most);
         std::fill(once.data() + begin, once.data() + end, 1);
@@ -65,10 +65,27 @@ TEST_CASE("the threads of any grid visit each element once, in each source", "[t
 
   check_visits<64>(array_source<float>{floats.data()});
   check_visits<128>(array_source<double>{&doubles[1]});
+  check_visits<256>(array_source<double>{&doubles[1]});
   check_visits<64>(index_source{0, 1}, array_source<float>{floats.data()},
                    array_source<double>{&doubles[1]});
   check_visits<64>(strided_source<short>{pairs.data(), 2});
   check_visits<64>(index_source{0, 1});
+}
+
+TEST_CASE("a thread alone visits each element of its lines once, in order", "[tiles]") {
+  using sources = tuple<index_source>;
+  const sources lines[] = {tuple_of(index_source{0, 1}), tuple_of(index_source{100, 1})};
+  for (unsigned count = 0; count < 20; ++count) {
+    std::vector<std::size_t> seen[2];
+    tiling<sources, 64>::visit_alone(lines, 3, count,
+                                     [&](unsigned line, std::size_t index, std::size_t element) {
+                                       REQUIRE(element == index + std::size_t{100} * line);
+                                       seen[line].push_back(index);
+                                     });
+    std::vector<std::size_t> expected(count);
+    std::iota(expected.begin(), expected.end(), 3);
+    CHECK((seen[0] == expected && seen[1] == expected));
+  }
 }
 
 TEST_CASE("a layout indexes with 64 bits", "[tiles]") {

@@ -4,6 +4,7 @@
 
 #include <reckon/reckon.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -100,6 +101,24 @@ TEST_CASE("a replay reads the offsets anew, and its batch needs no copy - gpu", 
                         oracle::total(values.first(7), 1), oracle::total(values, 1)}));
     cut = (cut * 5 + 1) % count;
   }
+}
+
+TEST_CASE("a graph keeps the table of a large batch - gpu", "[graphs]") {
+  const auto stream = reckon::stream::create();
+  device_vector<double> x(250, stream);
+  device_vector<double> out(x.size(), stream);
+  std::vector<reckon::device_span<double>> prefixes;
+  std::vector<double> expected;
+  for (std::size_t length = 1; length <= x.size(); ++length) {
+    prefixes.push_back(x.first(length));
+    expected.push_back(2.0 * static_cast<double>(length));
+  }
+  const graph sums(stream, [&] { reckon::sum(reckon::batch(prefixes), into(out)); });
+  std::ranges::reverse(prefixes);
+  reckon::sum(reckon::batch(prefixes), into(out)); // would overwrite a table in a shared buffer
+  reckon::fill(x, 2);
+  sums.launch(stream);
+  CHECK(out.to_host() == expected);
 }
 
 TEST_CASE("graphs and direct calls at once do not share scratch - gpu", "[graphs]") {

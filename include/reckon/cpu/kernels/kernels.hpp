@@ -63,6 +63,24 @@ struct RECKON_DETAIL_LOCAL kernels<cpu> {
                                               on_cpu::line_layout::of(input), out);
   }
 
+  /// Room for up to tuning::table_bytes of a batch's tables, where reduce_lines and
+  /// reduce_lines_into can read them. Nothing here waits.
+  struct table_room {
+    table_room(call_name /*call*/, const place<cpu>& /*where*/) {}
+
+    /// If this is false, the other members must not be called.
+    static bool is_available() { return true; }
+
+    /// Returns the back end's address for these entries, which must outlive the room.
+    template <class Entry>
+    static const Entry* send(const Entry* entries, std::size_t /*count*/) {
+      return entries;
+    }
+
+    /// Call this after the reduction that reads the tables.
+    static void finish() {}
+  };
+
   /// Sets out[i] = function(sources[i]...). Each array source either is `out` or does not overlap
   /// it.
   template <class Out, class Function, class... Sources>

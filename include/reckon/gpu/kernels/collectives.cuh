@@ -1,7 +1,7 @@
 // Steps that the threads of a warp, a block or a grid take together.
 #pragma once
 
-#include <reckon/gpu/kernels/schedules.hpp>
+#include <reckon/gpu/kernels/warp.hpp>
 #include <reckon/reduction/parts.hpp>
 
 #include <cuda_runtime.h>
@@ -31,7 +31,7 @@ __device__ State from_lane_at(unsigned distance, const State& state) {
 template <class Totals>
 __device__ void merge_team(Totals& totals, team_shape teams) {
   for (unsigned distance = teams.size * teams.stride / 2; distance >= teams.stride; distance /= 2) {
-    merge_totals(totals, from_lane_at(distance, totals));
+    totals.for_each([distance](auto& total) { total.merge(from_lane_at(distance, total)); });
   }
 }
 

@@ -13,6 +13,7 @@
 #include <reckon/gpu/kernels/packs.hpp>
 #include <reckon/gpu/kernels/whole_jobs.cuh>
 #include <reckon/gpu/runtime/context.hpp>
+#include <reckon/gpu/runtime/table_room.hpp>
 #include <reckon/input/lines.hpp>
 #include <reckon/reduction/reduction.hpp>
 
@@ -46,6 +47,8 @@ struct RECKON_DETAIL_LOCAL kernels<gpu> {
     const auto scope = on_gpu::enter(call, where);
     on_gpu::lines_to_device(on_gpu::lines_plan(call, where, reduction, input), out);
   }
+
+  using table_room = on_gpu::table_room;
 
   template <class Out, class Function, class... Sources>
   static void transform(call_name call, const place<gpu>& where, Out* out, std::size_t count,

@@ -7,11 +7,13 @@
 #include <reckon/base/message.hpp>
 #include <reckon/base/tuning.hpp>
 #include <reckon/gpu/kernels/device_job.hpp>
+#include <reckon/gpu/kernels/estimate_pass.cuh>
+#include <reckon/gpu/kernels/exact_pass.cuh>
 #include <reckon/gpu/kernels/launch.cuh>
 #include <reckon/gpu/kernels/lines_kernel.cuh>
 #include <reckon/gpu/kernels/mailbox.cuh>
-#include <reckon/gpu/kernels/passes.cuh>
 #include <reckon/gpu/kernels/schedules.hpp>
+#include <reckon/gpu/kernels/short_lines_kernels.cuh>
 #include <reckon/gpu/runtime/allocation.hpp>
 #include <reckon/gpu/runtime/buffer_cache.hpp>
 #include <reckon/gpu/runtime/context.hpp>
@@ -25,7 +27,6 @@
 
 #include <cstddef>
 #include <cstring>
-#include <type_traits>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
@@ -36,6 +37,7 @@ template <reduction R, class Input>
 struct lines_plan {
   using result = R::result;
   using parts = parts_for<R, Input>;
+  using first_pass = estimate_pass<parts, Input>;
 
   call_name call;
   gpu_place where;
@@ -51,7 +53,7 @@ struct lines_plan {
   lines_plan(call_name caller, const gpu_place& at, const R& what, const Input& of)
       : call(caller), where(at), device(&device_state::of(caller, at)), reduction(what),
         input(&of) {
-    estimate_limits = limits_of<estimate_pass<parts, Input>>(
+    estimate_limits = limits_of<first_pass>(
         R::parts::size > 1                       ? tuning::tiles_per_lane_several_totals
         : Input::arranged == arrangement::ragged ? tuning::tiles_per_lane_ragged
                                                  : tuning::tiles_per_lane,
@@ -68,28 +70,43 @@ struct lines_plan {
     }
   }
 
-  /// Launches the kernel that checks the offsets, which must run before either pass. Its finding
-  /// tells the passes whether they can binary-search the offsets.
-  void launch_offsets_check([[maybe_unused]] std::byte* scratch) const {
-    if constexpr (!Input::always_valid) {
-      const auto lines = input->first();
-      const std::size_t full = tuning::threads_on_multiprocessor * device->multiprocessors;
-      launch_kernel(call, where, check_lines_kernel<std::remove_const_t<decltype(lines)>>,
-                    {blocks_covering(smaller(input->count, full), tuning::loop_threads),
-                     tuning::loop_threads},
-                    lines, input->count, reinterpret_cast<lines_scratch*>(scratch));
-    }
-  }
-
   void launch_estimate(std::byte* scratch, const destination<result>& out) const {
-    launch_pass<estimate_pass<parts, Input>>(estimate_limits, scratch, out, which_results::all);
+    if constexpr (is_matrix<Input>) {
+      if (input->length(0) <= smaller(short_row_room<Input>, tuning::most_in_short_row)) {
+        constexpr unsigned threads = tuning::loop_threads;
+        launch_kernel(
+            call, where, short_rows_kernel<first_pass, R, Input>,
+            {blocks_covering(input->count, short_rows_at_once<R, Input> * threads), threads},
+            reduction, *input, reinterpret_cast<lines_scratch*>(scratch), out);
+        return;
+      }
+    }
+    launch_short_segments(scratch, out, false);
+    launch_pass<first_pass>(estimate_limits, scratch, out, which_results::all);
   }
 
   void launch_exact(std::byte* scratch, const destination<result>& out, which_results which) const {
+    if (skips_pass_one) {
+      launch_short_segments(scratch, out, true);
+    }
     launch_pass<exact_pass<parts, Input>>(exact_limits, scratch, out, which);
   }
 
 private:
+  /// For segments, this must run before lines_kernel, to tell it whether it can search the offsets.
+  void launch_short_segments([[maybe_unused]] std::byte* scratch,
+                             [[maybe_unused]] const destination<result>& out,
+                             [[maybe_unused]] bool only_checks) const {
+    if constexpr (!Input::always_valid) {
+      const auto blocks = static_cast<unsigned>(
+          smaller(blocks_covering(input->count, tuning::loop_threads),
+                  tuning::short_blocks_per_multiprocessor * device->multiprocessors));
+      launch_kernel(call, where, short_segments_kernel<first_pass, R, Input>,
+                    {blocks, tuning::loop_threads}, reduction, *input,
+                    reinterpret_cast<lines_scratch*>(scratch), out, only_checks);
+    }
+  }
+
   template <class Pass>
   [[nodiscard]] schedule_limits limits_of(std::size_t tiles_per_lane,
                                           std::size_t warps_per_multiprocessor,
@@ -169,7 +186,6 @@ first_defect lines_to_host(const lines_plan<R, Input>& plan, typename R::result*
   lease scratch = take_scratch_and_mailbox(plan.call, plan.where, plan.device->lines_scratch);
   first_defect found;
   if (count <= lines_scratch_size.mailbox_bytes / sizeof(mailbox<result>)) {
-    plan.launch_offsets_check(scratch->device);
     lines_mailbox_job<plan_type> job{&plan, scratch->device, scratch->host, out};
     two_passes(job);
     found = job.found;
@@ -182,13 +198,18 @@ first_defect lines_to_host(const lines_plan<R, Input>& plan, typename R::result*
     const temporary_memory memory(plan.call, header + count * sizeof(result), plan.where);
     auto* const defects = reinterpret_cast<first_defect*>(memory.data());
     auto* const results = reinterpret_cast<result*>(memory.data() + header);
-    runtime<gpu>::set_bytes(plan.call, defects, std::byte{0}, sizeof found, plan.where);
-    plan.launch_offsets_check(scratch->device);
+    // Only offsets, and a tally such as an integer total, can have a defect that is reported.
+    constexpr bool may_fail = !Input::always_valid || !R::parts::has_sums;
+    if constexpr (may_fail) {
+      runtime<gpu>::set_bytes(plan.call, defects, std::byte{0}, sizeof found, plan.where);
+    }
     device_job<plan_type, destination<result>> job{
         &plan, scratch->device, {nullptr, {results, 1}, defects}};
     two_passes(job);
     runtime<gpu>::download(plan.call, out, results, count * sizeof(result), plan.where);
-    runtime<gpu>::download(plan.call, &found, defects, sizeof found, plan.where);
+    if constexpr (may_fail) {
+      runtime<gpu>::download(plan.call, &found, defects, sizeof found, plan.where);
+    }
   }
   finish_collecting(plan.call, plan.where, *plan.device, scratch);
   return found;
@@ -198,7 +219,6 @@ first_defect lines_to_host(const lines_plan<R, Input>& plan, typename R::result*
 template <class Plan>
 void lines_to_device(const Plan& plan, result_array<typename Plan::result> out) {
   queued_scratch scratch(plan.call, plan.where, plan.device->lines_scratch);
-  plan.launch_offsets_check(scratch.memory());
   device_job<Plan, destination<typename Plan::result>> job{
       &plan, scratch.memory(), {nullptr, out, nullptr}};
   two_passes(job);

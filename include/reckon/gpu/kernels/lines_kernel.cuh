@@ -1,15 +1,14 @@
-// The kernel for an input with a result for each line, in either pass. It takes any number of
-// blocks.
+// The general kernel for an input with a result for each line, in either pass. It takes any number
+// of blocks.
 #pragma once
 
 #include <reckon/base/config.hpp>
 #include <reckon/base/tuning.hpp>
 #include <reckon/gpu/kernels/collectives.cuh>
 #include <reckon/gpu/kernels/elementwise.cuh>
-#include <reckon/gpu/kernels/mailbox.cuh>
-#include <reckon/gpu/kernels/passes.cuh>
+#include <reckon/gpu/kernels/estimate_pass.cuh>
+#include <reckon/gpu/kernels/line_results.cuh>
 #include <reckon/gpu/kernels/schedules.hpp>
-#include <reckon/gpu/runtime/device_state.hpp>
 #include <reckon/input/lines.hpp>
 #include <reckon/reduction/reduction.hpp>
 
@@ -19,74 +18,6 @@
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
-
-/// Where the results go: to the mailboxes at `host` if that is not null, and otherwise to `device`.
-template <class T>
-struct destination {
-  mailbox<T>* host;
-  result_array<T> device;
-  first_defect* defects; ///< for results in device memory; null if they are not wanted
-
-  /// Whether pass one left this result to pass two.
-  [[nodiscard]] __device__ bool awaits(std::size_t line) const {
-    return needs_pass_two(*device.at(line));
-  }
-
-  __device__ void deliver(std::size_t line, const answer<T>& got) const {
-    if (host != nullptr) {
-      host[line].post(got);
-      return;
-    }
-    *device.at(line) = got.value;
-    if (defects != nullptr && got.why > defect::too_few) {
-      defects->atomic_merge(first_defect::at(line, got.why));
-    }
-  }
-};
-
-/// The layout of the scratch memory for a reduction of lines.
-struct lines_scratch {
-  static constexpr std::size_t mark_count = 4096;
-  static constexpr std::size_t most_tickets = (lines_scratch_size.zero_bytes - mark_count) / 4 - 4;
-  static constexpr std::size_t partial_bytes =
-      lines_scratch_size.bytes - lines_scratch_size.zero_bytes - 16;
-
-  // The members from here to item_tickets are zero between reductions.
-  alignas(16) unsigned ticket;
-  unsigned any_undecided; ///< set by pass one if the enqueued pass two has work to do
-  unsigned any_invalid;
-  /// Each mark covers many lines, and pass one sets it if any of them is undecided. The marks stay
-  /// in the L1 cache, so pass two finds a few undecided lines among millions without reading every
-  /// result.
-  alignas(16) unsigned char marks[mark_count];
-  alignas(16) unsigned item_tickets[most_tickets];
-
-  alignas(16) unsigned all_valid; ///< what check_lines_kernel found
-  alignas(16) std::byte partials[partial_bytes];
-
-  __device__ unsigned char& mark_of(std::size_t line) {
-    return marks[line / warp_size % mark_count];
-  }
-};
-static_assert(sizeof(lines_scratch) == lines_scratch_size.bytes);
-
-/// Sets common->all_valid to whether every line has valid offsets.
-template <class Lines>
-__global__ void check_lines_kernel(Lines lines, std::size_t count, lines_scratch* common) {
-  bool valid = true;
-#pragma unroll 4
-  for (std::size_t line = index_in_grid(); line < count; line += threads_in_grid()) {
-    valid &= lines.has_valid_offsets(line);
-  }
-  // Each thread knows about its own lines. The barrier combines that for the block.
-  if (__syncthreads_and(static_cast<int>(valid)) == 0 && threadIdx.x == 0) {
-    atomicOr(&common->any_invalid, 1);
-  }
-  // The last block publishes the grid's finding, and zeroes any_invalid again.
-  if (is_last_block(&common->ticket) && threadIdx.x == 0) {
-    common->all_valid = atomicExch(&common->any_invalid, 0) ^ 1U;
-  }
-}
 
 /// Merges the lanes' totals into the totals of their line. Returns true in the warp that ends up
 /// with them, where every lane of the line's team holds a copy.
@@ -164,20 +95,19 @@ __global__ void __launch_bounds__(lines_threads<Pass>, least_blocks<Pass, Input,
     lines_kernel(R reduction, Input input, schedule_for<Input> schedule, lines_scratch* common,
                  destination<typename R::result> out, bool if_undecided) {
   if_undecided = Pass::is_exact && if_undecided;
-  if (if_undecided && common->any_undecided == 0) {
+  constexpr bool after_short_lines = !Pass::is_exact && !Input::always_valid;
+  if ((if_undecided && common->any_undecided == 0) ||
+      (after_short_lines && (common->findings & found_long_lines) == 0)) {
     return;
   }
   const unsigned lane = threadIdx.x % warp_size;
 
-  const auto take = [&](lane_task mine) {
-    // All the slices of a line agree on whether to skip it, because its result is written only
-    // after they have been merged.
-    if (if_undecided) {
-      mine.active = mine.active && common->mark_of(mine.line) != 0 && out.awaits(mine.line);
-      if (__any_sync(~0U, static_cast<int>(mine.active)) == 0) {
-        return;
-      }
-    }
+  // All the slices of a line agree on whether to skip it, because its result is written only after
+  // they have been merged.
+  const auto wanted = [&](std::size_t line) {
+    return !if_undecided || (common->mark_of(line) != 0 && out.awaits(line));
+  };
+  const auto take = [&](const lane_task& mine) {
     const defect why = mine.active ? input.defect_of(mine.line) : defect::none;
     const unsigned member = mine.teams.member_at(lane);
     // Each lane adds its own elements of the line, or of the slice.
@@ -188,22 +118,33 @@ __global__ void __launch_bounds__(lines_threads<Pass>, least_blocks<Pass, Input,
     }
     // If merge_all returns true, the team holds its line's totals, and member 0 finishes them.
     if (merge_all<Pass>(totals, mine, common) && mine.active && member == 0) {
-      const auto got = why == defect::none ? conclude(reduction, input.length(mine.line), totals)
-                                           : no_answer<typename R::result>(why);
-      if (!Pass::is_exact && out.host == nullptr && needs_pass_two(got.value) &&
-          common->mark_of(mine.line) == 0) {
-        common->mark_of(mine.line) = 1;
-        common->any_undecided = 1;
+      const auto got = why == defect::none
+                           ? Pass::answer_of(reduction, input.length(mine.line), totals)
+                           : no_answer<typename R::result>(why);
+      if constexpr (Pass::is_exact) {
+        out.deliver(mine.line, got);
+      } else {
+        out.deliver_estimate(mine.line, got, common);
       }
-      out.deliver(mine.line, got);
     }
   };
 
-  const bool valid = Input::always_valid || common->all_valid != 0;
+  const bool valid = Input::always_valid || (common->findings & found_bad_offsets) == 0;
+  const std::size_t warps = threads_in_grid() / warp_size;
 #pragma unroll 1
-  for (std::size_t item = index_in_grid() / warp_size; item < schedule.items();
-       item += threads_in_grid() / warp_size) {
-    schedule.for_each_task(input, valid, item, lane, take);
+  for (std::size_t item = index_in_grid() / warp_size; item < schedule.items(); item += warps) {
+    if constexpr (is_matrix<Input>) {
+      // Pass two looks at the marks of its next 32 items at once, and skips to the first that has
+      // one.
+      if (if_undecided && schedule.slices == 1) {
+        const unsigned marked = lanes_where(lane, [&](unsigned ahead) {
+          return ahead == warp_size - 1 ||
+                 common->mark_of(schedule.first_line_of_unsplit(item + ahead * warps)) != 0;
+        });
+        item += lowest_lane(marked) * warps;
+      }
+    }
+    schedule.for_each_task(input, {item, lane, valid, after_short_lines}, wanted, take);
   }
 
   if (if_undecided) {

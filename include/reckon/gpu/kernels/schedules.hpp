@@ -9,6 +9,8 @@
 
 #include <reckon/base/config.hpp>
 #include <reckon/base/integers.hpp>
+#include <reckon/base/tuning.hpp>
+#include <reckon/gpu/kernels/warp.hpp>
 #include <reckon/input/lines.hpp>
 
 #include <bit>
@@ -16,28 +18,6 @@
 #include <type_traits>
 
 namespace reckon::detail {
-
-inline constexpr unsigned warp_size = 32;
-
-/// A team is `size` lanes of a warp that lie `stride` apart. Both are powers of two. Teams are
-/// either consecutive lanes (stride 1) or interleaved (size * stride = 32).
-struct team_shape {
-  unsigned size;
-  unsigned stride;
-
-  RECKON_HOST_DEVICE static unsigned log2(unsigned power) {
-    return static_cast<unsigned>(
-        RECKON_DETAIL_DEVICE_ELSE_HOST(31 - __clz(static_cast<int>(power)), __builtin_ctz(power)));
-  }
-
-  [[nodiscard]] RECKON_HOST_DEVICE unsigned member_at(unsigned lane) const {
-    return lane >> log2(stride) & (size - 1);
-  }
-
-  [[nodiscard]] RECKON_HOST_DEVICE unsigned team_at(unsigned lane) const {
-    return stride == 1 ? lane >> log2(size) : lane & (stride - 1);
-  }
-};
 
 /// One lane's work in one step: its team reads elements [begin, end) of `line`. Only `line`,
 /// `active`, first_slot and later_slot differ across the warp, and `end` too if the line is not
@@ -77,6 +57,16 @@ struct schedule_limits {
   unsigned most_across;      ///< the most long interleaved lines that one warp reads together
 };
 
+/// One lane's place in a pass.
+struct lane_place {
+  std::size_t item;
+  unsigned lane;
+  /// Whether every line has valid offsets. If not, the lines' starts cannot be searched, so the
+  /// items divide the lines by number, and no line is split.
+  bool valid;
+  bool skips_short; ///< whether short_segments_kernel has already finished the short segments
+};
+
 /// The schedule for lines of equal length. A panel is the lines that a warp reads together, and an
 /// item is one slice of one panel.
 struct matrix_schedule {
@@ -88,8 +78,10 @@ struct matrix_schedule {
   template <class Input>
   static matrix_schedule of(const Input& input, const schedule_limits& limits) {
     const std::size_t length = input.length(0);
-    const std::size_t useful =
-        std::bit_floor(clamped(divide_up(length, limits.lane_elements), 1, warp_size));
+    const std::size_t shares = divide_up(length, limits.lane_elements);
+    const std::size_t useful = std::bit_floor(
+        clamped(larger(smaller(shares, tuning::coalescing_team), shares / tuning::wide_team_factor),
+                1, warp_size));
     team_shape teams{static_cast<unsigned>(useful), 1};
     if constexpr (Input::arranged == arrangement::interleaved) {
       const std::size_t across = larger(limits.most_across, warp_size / useful);
@@ -111,11 +103,19 @@ struct matrix_schedule {
 
   [[nodiscard]] RECKON_HOST_DEVICE std::size_t items() const { return panels * slices; }
 
-  /// Calls take(task) with this lane's task. An item has one step here, and neighbouring items read
-  /// neighbouring memory.
-  template <class Input, class Take>
-  RECKON_HOST_DEVICE void for_each_task(const Input& input, bool /*valid*/, std::size_t item,
-                                        unsigned lane, const Take& take) const {
+  /// Returns the item's first line. The others are among the same 32, counted from a multiple
+  /// of 32.
+  [[nodiscard]] RECKON_HOST_DEVICE std::size_t first_line_of_unsplit(std::size_t item) const {
+    return item * (warp_size >> team_shape::log2(teams.size));
+  }
+
+  /// Calls take(task) with this lane's task, unless wanted(line) is false for all the item's lines.
+  /// Neighbouring items read neighbouring memory.
+  template <class Input, class Wanted, class Take>
+  RECKON_HOST_DEVICE void for_each_task(const Input& input, const lane_place& at,
+                                        const Wanted& wanted, const Take& take) const {
+    const std::size_t item = at.item;
+    const unsigned lane = at.lane;
     constexpr bool interleaved = Input::arranged == arrangement::interleaved;
     lane_task mine{teams, 0, false, 0, slice_length};
     std::size_t panel = item;
@@ -134,14 +134,28 @@ struct matrix_schedule {
       mine.end = smaller(mine.begin + slice_length, input.length(0));
     }
     mine.line = panel * across + teams.team_at(lane);
-    mine.active = mine.line < input.count;
-    take(mine);
+    const unsigned active = lanes_where(lane, [&](unsigned each) {
+      const std::size_t line = panel * across + teams.team_at(each);
+      return line < input.count && wanted(line);
+    });
+    mine.active = has_lane(active, lane);
+    if (active != 0) {
+      take(mine);
+    }
   }
 };
 
+/// Whether the set of 32 segments from `first` has too many elements for one warp of
+/// short_segments_kernel. If so, that kernel leaves the set's long segments to lines_kernel.
+template <class Input>
+RECKON_HOST_DEVICE bool is_heavy(const Input& input, std::size_t first) {
+  return input.first().start(smaller(first + warp_size, input.count)) - input.first().start(first) >
+         tuning::most_in_light_set;
+}
+
 /// The schedule for lines of any lengths, which only the device may know. Picture the lines laid
-/// end to end, each followed by a gap that stands for the cost of finishing its result. Each item
-/// takes an equal stretch of that path.
+/// end to end, each followed by a gap that stands for its fixed cost. Each item takes an equal
+/// stretch of that path.
 struct ragged_schedule {
   std::size_t item_count;
   std::size_t lane_elements;
@@ -158,70 +172,128 @@ struct ragged_schedule {
 
   [[nodiscard]] RECKON_HOST_DEVICE std::size_t items() const { return item_count; }
 
-  /// Calls take(task) with this lane's task for each step of the item. `valid` says whether every
-  /// line has valid offsets. If not, the lines' starts cannot be searched, so the items divide the
-  /// lines by number, and no line is split.
-  template <class Input, class Take>
-  RECKON_HOST_DEVICE void for_each_task(const Input& input, bool valid, std::size_t item,
-                                        unsigned lane, const Take& take) const {
-    const auto& lines = input.first();
-    const std::size_t origin = lines.start(0);
-    const std::size_t gap = lane_elements;
-    const auto position = [&lines, valid, origin, gap](std::size_t line) {
-      return (valid ? lines.start(line) - origin : 0) + line * gap;
-    };
-    const std::size_t tile = warp_size * lane_elements;
-    const std::size_t item_length =
-        divide_up(divide_up(position(input.count), item_count), least_item_length) *
-        least_item_length;
-    const std::size_t low = item * item_length;
-    const std::size_t high = low + item_length;
-
-    // A line belongs to the item where it starts. If the line is longer than a tile, each item that
-    // it reaches takes a slice.
-    const auto is_split = [&input, valid, tile](std::size_t line) {
-      return valid && input.length(line) > tile;
-    };
-    // Binary-search for the first line that this item works on.
-    std::size_t line = 0;
-    for (std::size_t above = input.count; above - line > 1;) {
-      const std::size_t middle = line + (above - line) / 2;
-      (position(middle) <= low ? line : above) = middle;
-    }
-    if (position(line) < low && !(is_split(line) && position(line) + input.length(line) > low)) {
-      ++line;
-    }
-
-    while (line < input.count && position(line) < high) {
-      // Take as many lines together as fit in a tile, and at least one.
-      unsigned together = warp_size;
-      while (together > 1 &&
-             (line + together / 2 >= input.count ||
-              lines.start(smaller(line + together, input.count)) - lines.start(line) > tile)) {
-        together /= 2;
+  /// Calls take(task) with this lane's task for each step of the item. It leaves out any line for
+  /// which wanted(line) is false.
+  template <class Input, class Wanted, class Take>
+  RECKON_HOST_DEVICE void for_each_task(const Input& input, const lane_place& at,
+                                        const Wanted& wanted, const Take& take) const {
+    const stretch<Input> mine(*this, input, at);
+    const std::size_t begin = mine.first_line();
+    const std::size_t end = mine.first_line_from(mine.low + mine.item_length);
+    constexpr std::size_t set = warp_size;
+    RECKON_DETAIL_NO_UNROLL
+    for (std::size_t base = begin - begin % set; base < end; base += warp_size * set) {
+      // Each lane looks at one set of 32 lines, so that the sets with nothing left cost little.
+      unsigned sets = lanes_where(at.lane, [&](unsigned lane) {
+        return base + lane * set < end && (!at.skips_short || is_heavy(input, base + lane * set));
+      });
+      RECKON_DETAIL_NO_UNROLL
+      for (; sets != 0; sets &= sets - 1) {
+        const std::size_t first = base + lowest_lane(sets) * set;
+        const unsigned lines = lanes_where(at.lane, [&](unsigned lane) {
+          return first + lane >= begin && first + lane < end && wanted(first + lane);
+        });
+        if (lines != 0) {
+          mine.take_set(first, lines, take);
+        }
       }
-      lane_task mine{{warp_size >> team_shape::log2(together), 1}, line, false, 0, 0};
-      mine.line += mine.teams.team_at(lane);
-      mine.active = mine.line < input.count && position(mine.line) < high;
-      mine.end = mine.active ? input.length(mine.line) : 0;
-      if (is_split(line)) {
-        const std::size_t start = position(line);
-        mine.first_item = static_cast<unsigned>(start / item_length);
-        mine.slice = static_cast<unsigned>(item) - mine.first_item;
-        mine.slices =
-            static_cast<unsigned>((start + mine.end - 1) / item_length) - mine.first_item + 1;
-        // An item needs two slots: one for a split line that starts in it, and one for a split line
-        // that continues from an earlier item.
-        mine.item_step = 1;
-        mine.slots = 2;
-        mine.later_slot = 1;
-        mine.begin = larger(low, start) - start;
-        mine.end = smaller(high - start, mine.end);
-      }
-      take(mine);
-      line += together;
     }
   }
+
+private:
+  /// One item's stretch of the path. A line belongs to the item where it starts. If the line is
+  /// more than a whole warp should take, each item that it reaches takes a slice.
+  template <class Input>
+  struct stretch {
+    const Input* input;
+    lane_place at;
+    unsigned lane_elements;
+    unsigned gap;
+    std::size_t item_length;
+    std::size_t low;
+
+    RECKON_HOST_DEVICE stretch(const ragged_schedule& schedule, const Input& lines,
+                               const lane_place& place)
+        : input(&lines), at(place), lane_elements(static_cast<unsigned>(schedule.lane_elements)),
+          gap(place.skips_short ? tuning::cost_of_a_skipped_line : lane_elements),
+          item_length(divide_up(divide_up(position(lines.count), schedule.item_count),
+                                schedule.least_item_length) *
+                      schedule.least_item_length),
+          low(place.item * item_length) {}
+
+    [[nodiscard]] RECKON_HOST_DEVICE std::size_t position(std::size_t line) const {
+      return (at.valid ? input->first().start(line) - input->first().start(0) : 0) + line * gap;
+    }
+
+    [[nodiscard]] RECKON_HOST_DEVICE bool is_split(std::size_t line) const {
+      return at.valid && input->length(line) > warp_size * lane_elements;
+    }
+
+    [[nodiscard]] RECKON_HOST_DEVICE std::size_t first_line_from(std::size_t start) const {
+      return first_where(at.lane, input->count,
+                         [this, start](std::size_t line) { return position(line) >= start; });
+    }
+
+    [[nodiscard]] RECKON_HOST_DEVICE std::size_t first_line() const {
+      const std::size_t line = first_line_from(low);
+      return line > 0 && is_split(line - 1) && position(line) - gap > low ? line - 1 : line;
+    }
+
+    /// Takes the lines of the mask `left`, where bit 0 is line `first`. The longest go first, and
+    /// lines that need teams of one size go together.
+    template <class Take>
+    RECKON_HOST_DEVICE void take_set(std::size_t first, unsigned left, const Take& take) const {
+      const auto length_at = [this, first, left](unsigned lane) {
+        return has_lane(left, lane)
+                   ? static_cast<unsigned>(smaller(input->length(first + lane), ~0U))
+                   : 0;
+      };
+      [[maybe_unused]] const unsigned own = length_at(at.lane);
+      const auto longer_than = [&](unsigned length) {
+        return lanes_where(at.lane, [&]([[maybe_unused]] unsigned lane) {
+          return RECKON_DETAIL_DEVICE_ELSE_HOST(own, length_at(lane)) > length;
+        });
+      };
+      if (at.skips_short) {
+        left = longer_than(tuning::short_segment);
+      }
+      RECKON_DETAIL_NO_UNROLL
+      for (unsigned size = warp_size; left != 0; size /= 2) {
+        const unsigned alike = size == 1 ? left : left & longer_than(size / 2 * lane_elements);
+        left &= ~alike;
+        const unsigned room = warp_size >> team_shape::log2(size);
+        RECKON_DETAIL_NO_UNROLL
+        for (unsigned done = 0; done < lanes_in(alike); done += room) {
+          // If the lines are too few to fill the warp, their teams grow.
+          const unsigned together = smaller<unsigned>(room, lanes_in(alike) - done);
+          const team_shape teams{warp_size >> team_shape::log2(2 * together - 1), 1};
+          const unsigned team = teams.team_at(at.lane);
+          const bool active = team < together;
+          take(task_for(teams, first + lane_after(active ? done + team : done, alike), active));
+        }
+      }
+    }
+
+    [[nodiscard]] RECKON_HOST_DEVICE lane_task task_for(team_shape teams, std::size_t line,
+                                                        bool active) const {
+      lane_task task{teams, line, active, 0, input->length(line)};
+      if (is_split(line)) {
+        const std::size_t start = position(line);
+        task.first_item = static_cast<unsigned>(start / item_length);
+        task.slice = static_cast<unsigned>(at.item) - task.first_item;
+        task.slices =
+            static_cast<unsigned>((start + task.end - 1) / item_length) - task.first_item + 1;
+        // An item needs two slots: one for a split line that starts in it, and one for a split line
+        // that continues from an earlier item.
+        task.item_step = 1;
+        task.slots = 2;
+        task.later_slot = 1;
+        task.begin = larger(low, start) - start;
+        task.end = smaller(low + item_length - start, task.end);
+      }
+      return task;
+    }
+  };
 };
 
 template <class Input>

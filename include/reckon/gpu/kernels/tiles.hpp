@@ -30,6 +30,14 @@ concept in_memory = !std::same_as<Source, index_source>;
 template <class Source>
 concept contiguous = std::same_as<Source, array_source<typename Source::value_type>>;
 
+/// Keeps the loads before this call from moving past it. ptxas would otherwise save registers by
+/// issuing each load just before its use, which leaves too few in flight.
+RECKON_HOST_DEVICE inline void issue_loads() {
+#ifdef __CUDA_ARCH__
+  __syncwarp(__activemask());
+#endif
+}
+
 template <class Sources, std::size_t BytesInFlight>
 struct tiling;
 
@@ -61,22 +69,16 @@ public:
 
   using sources_type = tuple<Sources...>;
 
-  /// Calls visitor.add(i, elements...) for each of this thread's indices in [begin, end). There are
-  /// at most `per_thread` such calls between each visitor.open() and visitor.close().
+  /// Loads this thread's elements of [begin, end), and calls visitor(for_each) for at most
+  /// `per_thread` of them at a time. for_each(take) calls take(i, elements...) for each of those
+  /// indices. It reads no memory, so the visitor may call it more than once.
   template <class Visitor>
   RECKON_HOST_DEVICE static void visit(const sources_type& sources, std::size_t begin,
-                                       std::size_t end, thread_position at, Visitor& visitor) {
+                                       std::size_t end, thread_position at,
+                                       const Visitor& visitor) {
     pack_layout<width> shape{0, end - begin, 0};
     if constexpr (width > 1) {
       shape = pack_layout<width>::of(member<anchor>(sources).data + begin, end - begin);
-      RECKON_DETAIL_NO_UNROLL
-      for (std::size_t single = at.thread; at.block == 0 && single < shape.singles;
-           single += at.threads) {
-        const std::size_t i = begin + shape.index_of_single(single);
-        visitor.open();
-        visitor.add(i, member<Indices>(sources)[i]...);
-        visitor.close();
-      }
     }
     const std::size_t tile = depth * at.threads;
     std::size_t first = at.block * tile + at.thread;
@@ -95,9 +97,58 @@ public:
         visit_rows<few>(sources, begin + shape.index_of_pack(first), at.threads, rows, visitor);
       }
     }
+    // The elements at the unaligned ends go last, when their neighbours have brought them to the
+    // cache.
+    if constexpr (width > 1) {
+      RECKON_DETAIL_NO_UNROLL
+      for (std::size_t single = at.thread; at.block == 0 && single < shape.singles;
+           single += at.threads) {
+        const std::size_t i = begin + shape.index_of_single(single);
+        const auto loaded = detail::tuple_of(detail::load_each<1>(member<Indices>(sources), i)...);
+        visitor([&](const auto& take) { take(i, member<Indices>(loaded).values[0]...); });
+      }
+    }
+  }
+
+  /// Reads `count` elements from index `begin` of several lines, in one thread. Calls
+  /// take(k, i, elements...) for each index i of each line k. Elements are loaded one by one, so a
+  /// line needs no alignment.
+  template <unsigned Lines, class Take>
+  RECKON_HOST_DEVICE static void visit_alone(const sources_type (&lines)[Lines], std::size_t begin,
+                                             unsigned count, const Take& take) {
+    unsigned done = 0;
+    RECKON_DETAIL_NO_UNROLL
+    for (; done + 4 <= count; done += 4) {
+      visit_next<4>(lines, begin + done, take);
+    }
+    if (count % 4 >= 2) {
+      visit_next<2>(lines, begin + done, take);
+    }
+    if (count % 2 != 0) {
+      visit_next<1>(lines, begin + (count - 1), take);
+    }
   }
 
 private:
+  /// Loads `Count` elements of every line, and then visits them.
+  template <std::size_t Count, unsigned Lines, class Take>
+  RECKON_HOST_DEVICE static void visit_next(const sources_type (&lines)[Lines], std::size_t first,
+                                            const Take& take) {
+    tuple<pack<typename Sources::value_type, Count>...> loaded[Lines];
+    RECKON_DETAIL_UNROLL
+    for (unsigned k = 0; k < Lines; ++k) {
+      ((member<Indices>(loaded[k]) = detail::load_each<Count>(member<Indices>(lines[k]), first)),
+       ...);
+    }
+    RECKON_DETAIL_UNROLL
+    for (unsigned k = 0; k < Lines; ++k) {
+      RECKON_DETAIL_UNROLL
+      for (std::size_t i = 0; i < Count; ++i) {
+        take(k, first + i, member<Indices>(loaded[k]).values[i]...);
+      }
+    }
+  }
+
   template <std::size_t Index, class Source>
   RECKON_HOST_DEVICE static auto load_first(const Source& source) {
     using T = Source::value_type;
@@ -115,7 +166,8 @@ private:
   /// to MostRows loads the last valid row again, so that no load waits for a bounds check.
   template <unsigned MostRows, class Visitor>
   RECKON_HOST_DEVICE static void visit_rows(const sources_type& sources, std::size_t first,
-                                            unsigned threads, unsigned rows, Visitor& visitor) {
+                                            unsigned threads, unsigned rows,
+                                            const Visitor& visitor) {
     tuple<pack<typename Sources::value_type, width>...> loaded[MostRows];
     auto next = sources_type::of(member<Indices>(sources).from(first)...);
     RECKON_DETAIL_UNROLL
@@ -125,17 +177,18 @@ private:
       }
       ((member<Indices>(loaded[row]) = load_first<Indices>(member<Indices>(next))), ...);
     }
-    visitor.open();
-    RECKON_DETAIL_UNROLL
-    for (unsigned row = 0; row < MostRows; ++row) {
-      if (row < rows) {
-        RECKON_DETAIL_UNROLL
-        for (std::size_t k = 0; k < width; ++k) { // a range-for would put the packs on the stack
-          visitor.add(first + row * threads * width + k, member<Indices>(loaded[row]).values[k]...);
+    issue_loads();
+    visitor([&](const auto& take) {
+      RECKON_DETAIL_UNROLL
+      for (unsigned row = 0; row < MostRows; ++row) {
+        if (row < rows) {
+          RECKON_DETAIL_UNROLL
+          for (std::size_t k = 0; k < width; ++k) { // a range-for would put the packs on the stack
+            take(first + row * threads * width + k, member<Indices>(loaded[row]).values[k]...);
+          }
         }
       }
-    }
-    visitor.close();
+    });
   }
 };
 

@@ -7,15 +7,18 @@
 #include <reckon/base/message.hpp>
 #include <reckon/base/tuning.hpp>
 #include <reckon/gpu/kernels/device_job.hpp>
+#include <reckon/gpu/kernels/estimate_pass.cuh>
+#include <reckon/gpu/kernels/exact_pass.cuh>
 #include <reckon/gpu/kernels/launch.cuh>
 #include <reckon/gpu/kernels/mailbox.cuh>
-#include <reckon/gpu/kernels/passes.cuh>
 #include <reckon/gpu/kernels/whole_kernels.cuh>
 #include <reckon/gpu/runtime/buffer_cache.hpp>
 #include <reckon/gpu/runtime/context.hpp>
 #include <reckon/gpu/runtime/device_state.hpp>
 #include <reckon/gpu/runtime/scratch.hpp>
+#include <reckon/gpu/runtime/status.hpp>
 #include <reckon/reduction/reduction.hpp>
+#include <reckon/reduction/special_sums.hpp>
 #include <reckon/reduction/two_passes.hpp>
 
 #include <cuda_runtime.h>
@@ -32,8 +35,11 @@ struct whole_plan {
   using result = R::result;
   using parts = parts_for<R, Input>;
   using first_pass = estimate_pass<parts, Input>;
-  using estimate = parts::estimate;
+  using estimate = first_pass::stored;
 
+  static constexpr unsigned estimate_threads = sizeof(estimate) > tuning::most_in_small_totals
+                                                   ? tuning::threads_for_large_totals
+                                                   : tuning::estimate_threads;
   static constexpr std::size_t most_estimate_blocks =
       whole_scratch::partial_bytes / sizeof(estimate);
   static constexpr std::size_t most_posting_blocks =
@@ -58,15 +64,17 @@ struct whole_plan {
         input(&of) {
     constexpr std::size_t per_thread = first_pass::tiles::per_thread;
     const std::size_t multiprocessors = device->multiprocessors;
-    const std::size_t tiles = divide_up(of.length, tuning::estimate_threads * per_thread);
+    const std::size_t tiles = divide_up(of.length, estimate_threads * per_thread);
     if (tiles > tuning::tiles_for_one_block) {
       const std::size_t threads_each = tiles < tuning::tiles_for_several_waves * multiprocessors
                                            ? tuning::threads_for_one_wave
                                            : tuning::threads_for_several_waves;
-      const std::size_t wanted = threads_each / tuning::estimate_threads * multiprocessors;
+      const std::size_t wanted = threads_each / estimate_threads * multiprocessors;
       estimate_blocks =
           static_cast<unsigned>(smaller(tiles, smaller(wanted, most_estimate_blocks)));
-      skips_pass_one = !device->has_fast_doubles;
+      skips_pass_one =
+          !device->has_fast_doubles ||
+          (parts::has_plain_sums && tiles >= tuning::tiles_for_one_reading * multiprocessors);
     }
     if (const std::size_t posts = divide_up(of.length, tuning::posting_threads * per_thread);
         posts <= larger(most_posting_blocks, tuning::tiles_always_posted)) {
@@ -74,22 +82,33 @@ struct whole_plan {
     }
     if constexpr (parts::has_sums) {
       using second_pass = exact_pass<parts, Input>;
-      exact_blocks = static_cast<unsigned>(clamped(
-          divide_up(of.length, second_pass::threads * second_pass::tiles::per_thread), 1,
-          smaller(tuning::exact_blocks_per_multiprocessor * multiprocessors, most_exact_blocks)));
+      const std::size_t blocks_each =
+          !parts::has_plain_sums ? tuning::exact_blocks_per_multiprocessor
+          : tiles < tuning::tiles_for_several_exact_waves * multiprocessors
+              ? tuning::one_reading_blocks_for_one_wave
+              : tuning::one_reading_blocks_for_several_waves;
+      exact_blocks = static_cast<unsigned>(
+          clamped(divide_up(of.length, second_pass::threads * second_pass::tiles::per_thread), 1,
+                  smaller(blocks_each * multiprocessors, most_exact_blocks)));
     }
   }
 
   // Each kernel writes the result to `out`, or posts its totals to `host` if that is not null.
 
   void launch_estimate(std::byte* scratch, result* out, mailbox<estimate>* host = nullptr) const {
-    launch_kernel(call, where, estimate_kernel<tuning::estimate_threads, R, Input>,
-                  {estimate_blocks, tuning::estimate_threads}, reduction, *input,
+    launch_kernel(call, where, estimate_kernel<estimate_threads, R, Input>,
+                  {estimate_blocks, estimate_threads}, reduction, *input,
                   reinterpret_cast<whole_scratch*>(scratch), host, out);
   }
 
   void launch_exact(std::byte* scratch, result* out, which_results which,
                     mailbox<typename parts::exact>* host = nullptr) const {
+    if (parts::has_plain_sums && exact_blocks > device->multiprocessors) {
+      // This is only a hint. If it fails, so does the launch, which explains why.
+      succeeded(cudaFuncSetAttribute(reinterpret_cast<const void*>(exact_kernel<R, Input>),
+                                     cudaFuncAttributePreferredSharedMemoryCarveout,
+                                     tuning::one_reading_shared_percent));
+    }
     launch_kernel(call, where, exact_kernel<R, Input>,
                   {exact_blocks, exact_pass<parts, Input>::threads}, reduction, *input,
                   reinterpret_cast<whole_scratch*>(scratch), host, out,
@@ -130,7 +149,7 @@ struct whole_totals {
       : scope(enter(call, where)), plan(call, where, reduction, input) {}
 
   [[nodiscard]] parts::estimate estimate() const {
-    using totals = parts::estimate;
+    using totals = plan_type::estimate;
     static_assert(plan_type::most_posting_blocks * sizeof(mailbox<totals>) <=
                   whole_scratch_size.mailbox_bytes);
     lease scratch = take_scratch_and_mailbox(plan.call, plan.where, plan.device->whole_scratch);
@@ -142,7 +161,8 @@ struct whole_totals {
     } else {
       plan.launch_estimate(scratch->device, nullptr, boxes);
     }
-    return collect_totals<totals>(plan.call, plan.where, *plan.device, scratch, posts);
+    return with_special_sums<parts>(
+        collect_totals<totals>(plan.call, plan.where, *plan.device, scratch, posts));
   }
 
   [[nodiscard]] parts::exact exact() const {

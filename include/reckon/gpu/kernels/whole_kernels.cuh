@@ -6,8 +6,9 @@
 #include <reckon/exact/limb_span.hpp>
 #include <reckon/exact/long_accumulator.hpp>
 #include <reckon/gpu/kernels/collectives.cuh>
+#include <reckon/gpu/kernels/estimate_pass.cuh>
+#include <reckon/gpu/kernels/exact_pass.cuh>
 #include <reckon/gpu/kernels/mailbox.cuh>
-#include <reckon/gpu/kernels/passes.cuh>
 #include <reckon/gpu/kernels/tiles.hpp>
 #include <reckon/gpu/runtime/device_state.hpp>
 #include <reckon/reduction/reduction.hpp>
@@ -88,7 +89,7 @@ __global__ void __launch_bounds__(Threads)
   if (threadIdx.x == 0 && host != nullptr) {
     host->post({totals});
   } else if (threadIdx.x == 0) {
-    *out = conclude(reduction, input.length, totals).value;
+    *out = Pass::answer_of(reduction, input.length, totals).value;
   }
 }
 

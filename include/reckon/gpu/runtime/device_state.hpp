@@ -50,6 +50,8 @@ struct device_state {
   /// Pinned memory for copies.
   buffer_cache small_stages{0, tuning::small_stage_bytes, tuning::most_small_stages, 2};
   buffer_cache large_stages{0, tuning::large_stage_bytes, tuning::most_large_stages};
+  /// Pinned memory and device memory for the tables of large batches.
+  buffer_cache tables{tuning::table_bytes, tuning::table_bytes, tuning::most_tables};
   /// These buffers are just events, which make one stream wait for another.
   buffer_cache links{0, 0, std::numeric_limits<std::size_t>::max()};
 
@@ -121,8 +123,13 @@ private:
     return places;
   }
 
-  std::array<buffer_cache*, 5> caches() {
-    return {&whole_scratch.buffers, &lines_scratch.buffers, &small_stages, &large_stages, &links};
+  std::array<buffer_cache*, 6> caches() {
+    return {&whole_scratch.buffers,
+            &lines_scratch.buffers,
+            &small_stages,
+            &large_stages,
+            &tables,
+            &links};
   }
 };
 

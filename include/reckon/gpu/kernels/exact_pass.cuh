@@ -1,88 +1,32 @@
-// What a thread's totals are in each pass, and how elements get into them.
-//
-// Both passes have the same interface:
-// - `totals` is what one thread holds. empty() makes it, and add() adds the thread's elements.
-// - merge() leaves every lane of a team with the team's totals.
-// - `stored` is the form that totals take in global memory. store() writes it, and add_stored()
-//   adds it to a thread's totals.
+// What a thread's totals are in pass two, and how elements get into them. estimate_pass.cuh
+// describes the interface.
 #pragma once
 
 #include <reckon/base/integers.hpp>
 #include <reckon/base/tuning.hpp>
 #include <reckon/base/tuple.hpp>
+#include <reckon/exact/bounds.hpp>
+#include <reckon/exact/enclosure.hpp>
 #include <reckon/exact/limb_span.hpp>
 #include <reckon/exact/long_accumulator.hpp>
 #include <reckon/gpu/kernels/collectives.cuh>
-#include <reckon/gpu/kernels/schedules.hpp>
+#include <reckon/gpu/kernels/estimate_pass.cuh>
 #include <reckon/gpu/kernels/tiles.hpp>
+#include <reckon/gpu/kernels/warp.hpp>
 #include <reckon/input/formula.hpp>
 #include <reckon/input/lines.hpp>
 #include <reckon/reduction/parts.hpp>
+#include <reckon/reduction/reduction.hpp>
 #include <reckon/reduction/tally.hpp>
 
 #include <cuda_runtime.h>
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
-
-/// Pass one. Each thread holds its enclosures and tallies in registers.
-template <class Parts, class Input>
-struct estimate_pass {
-  static constexpr bool is_exact = false;
-  using tiles = tiling<typename Input::sources_type, tuning::estimate_bytes_in_flight>;
-  using totals = Parts::estimate;
-  using stored = totals;
-
-  __device__ static totals empty() { return empty_totals<totals>(); }
-
-  __device__ static void add(totals& mine, const Input::formula_type& formula,
-                             const Input::sources_type& sources, std::size_t begin, std::size_t end,
-                             thread_position at) {
-    adder visitor{&formula, mine, {}};
-    tiles::visit(sources, begin, end, at, visitor);
-    mine = visitor.all;
-  }
-
-  __device__ static void merge(totals& mine, team_shape teams) { merge_team(mine, teams); }
-  __device__ static void store(const totals& mine, stored& to) { to = mine; }
-  __device__ static void add_stored(totals& mine, const stored& from) { merge_totals(mine, from); }
-
-private:
-  struct adder {
-    // If the parts have a cheaper form for a few terms, each tile is added to `recent` first, and
-    // then merged into `all`.
-    static constexpr bool has_short_totals = !std::same_as<typename Parts::short_estimate, totals>;
-
-    const Input::formula_type* formula;
-    totals all;
-    Parts::short_estimate recent;
-
-    __device__ void open() { recent = empty_totals<typename Parts::short_estimate>(); }
-
-    template <class... Elements>
-    __device__ void add(std::size_t index, const Elements&... elements) {
-      const auto keep = [this, index](const Input::formula_type::value_type& x) {
-        if constexpr (has_short_totals) {
-          Parts::add(recent, x, index);
-        } else {
-          Parts::add(all, x, index);
-        }
-      };
-      detail::evaluate(*formula, keep, elements...);
-    }
-
-    __device__ void close() {
-      if constexpr (has_short_totals) {
-        merge_totals(all, recent);
-      }
-    }
-  };
-};
 
 /// The types of one part's total in pass two. This primary template is for a tally.
 template <class Part, class Input, int Stride = 1>
@@ -124,7 +68,10 @@ struct exact_pass<indexed_parts<Indices, Part...>, Input> {
   static constexpr auto threads = static_cast<unsigned>(
       clamped(warps_with_room * warp_size, warp_size, tuning::most_exact_threads));
 
-  using tiles = tiling<typename Input::sources_type, tuning::exact_bytes_in_flight>;
+  static constexpr bool tries_registers = parts::has_plain_sums && !has_lines<Input>;
+  using tiles =
+      tiling<typename Input::sources_type,
+             tries_registers ? tuning::one_reading_bytes_in_flight : tuning::exact_bytes_in_flight>;
   using totals = tuple<typename exact_total<Part, Input, int{threads}>::type...>;
   using stored = tuple<typename exact_total<Part, Input>::stored...>;
 
@@ -149,8 +96,12 @@ struct exact_pass<indexed_parts<Indices, Part...>, Input> {
   __device__ static void add(totals& mine, const Input::formula_type& formula,
                              const Input::sources_type& sources, std::size_t begin, std::size_t end,
                              thread_position at) {
-    adder visitor{&formula, &mine};
-    tiles::visit(sources, begin, end, at, visitor);
+    if constexpr (tries_registers) {
+      add_in_registers_first(mine, formula, sources, begin, end, at);
+    } else {
+      tiles::visit(sources, begin, end, at,
+                   [&](const auto& for_each) { add_to_limbs(mine, formula, for_each); });
+    }
   }
 
   /// Leaves every lane with its team's totals. Each limb is then below 2^57.
@@ -192,6 +143,11 @@ struct exact_pass<indexed_parts<Indices, Part...>, Input> {
     });
   }
 
+  template <reduction R>
+  __device__ static auto answer_of(const R& reduction, std::size_t length, totals& all) {
+    return conclude(reduction, length, all);
+  }
+
   template <class Tally>
   __device__ static void merge_tallies(Tally& total, team_shape teams) {
     auto one = detail::tuple_of(total);
@@ -222,28 +178,68 @@ private:
     }
   }
 
-  struct adder {
-    const Input::formula_type* formula;
-    totals* all;
+  template <class ForEach>
+  __device__ static void add_to_limbs(totals& mine, const Input::formula_type& formula,
+                                      const ForEach& for_each) {
+    mine.for_each([]<class Total>(Total& total) {
+      if constexpr (!tally<Total>) {
+        total.reserve(tiles::per_thread);
+      }
+    });
+    for_each([&](std::size_t index, const auto&... elements) {
+      add_record<parts>(mine, formula, index, elements...);
+    });
+  }
 
-    __device__ void open() {
-      all->for_each([]<class Total>(Total& total) {
-        if constexpr (!tally<Total>) {
-          total.reserve(tiles::per_thread);
+  /// Adds each tile to enclosures, as pass one does, and keeps them if their bounds stay equal.
+  /// That is the rule on ordinary data, and takes fewer instructions than the limbs. Any other tile
+  /// goes to the limbs, and so do the enclosures at the end.
+  __device__ static void add_in_registers_first(totals& mine, const Input::formula_type& formula,
+                                                const Input::sources_type& sources,
+                                                std::size_t begin, std::size_t end,
+                                                thread_position at) {
+    using counted = with_count<parts>;
+    auto kept = empty_totals<typename counted::estimate>();
+    int credit = tuning::most_inexact_tiles;
+    tiles::visit(sources, begin, end, at, [&](const auto& for_each) {
+      if (credit > 0) {
+        auto tried = kept;
+        for_each([&](std::size_t index, const auto&... elements) {
+          add_record<counted>(tried, formula, index, elements...);
+        });
+        bool exact = true;
+        tried.for_each([&exact]<class Total>(const Total& total) {
+          if constexpr (!tally<Total>) {
+            exact = exact && is_zero(width_of(total.tail()));
+          }
+        });
+        if (exact) {
+          kept = tried;
+          credit = tuning::most_inexact_tiles;
+          return;
+        }
+        // One tiny term may have left the enclosures with too many bits to take any more.
+        move_to_limbs(kept, mine);
+        --credit;
+      }
+      add_to_limbs(mine, formula, for_each);
+    });
+    move_to_limbs(kept, mine);
+  }
+
+  /// Adds exact enclosures and their tallies to `mine`, and empties them.
+  __device__ static void move_to_limbs(with_count<parts>::estimate& kept, totals& mine) {
+    if (member<parts::size>(kept).count != 0) {
+      mine.for_each(kept, []<class Total>(Total& total, const auto& rest) {
+        if constexpr (tally<Total>) {
+          total.merge(rest);
+        } else {
+          add_exact_enclosure(total, rest);
         }
       });
+      kept = empty_totals<typename with_count<parts>::estimate>();
     }
-
-    template <class... Elements>
-    __device__ void add(std::size_t index, const Elements&... elements) {
-      const auto keep = [this, index](const Input::formula_type::value_type& x) {
-        parts::add(*all, x, index);
-      };
-      detail::evaluate(*formula, keep, elements...);
-    }
-
-    __device__ void close() {}
-  };
+  }
 };
 
 } // namespace reckon::detail::on_gpu
