@@ -178,7 +178,7 @@ inline constexpr std::size_t exact_blocks_per_multiprocessor = 15;
 
 /// A sum or mean with this many tiles of pass one per multiprocessor skips pass one. Pass two then
 /// keeps up with memory, and its greater fixed cost no longer shows.
-inline constexpr std::size_t tiles_for_one_reading = 16;
+inline constexpr std::size_t tiles_for_one_reading = 30;
 /// In that one reading, each thread loads this many bytes before it uses the first.
 inline constexpr std::size_t one_reading_bytes_in_flight = 256;
 /// Loads that are in flight need room in the L1 cache, which is what shared memory leaves over. So
