@@ -19,13 +19,13 @@ set(area base)
 reckon_add_unit_tests(base HOST base/cores_test.cpp base/thread_pool_test.cpp)
 
 set(area exact)
-reckon_add_unit_tests(exact HOST exact/arithmetic_test.cpp)
+reckon_add_unit_tests(exact HOST exact/arithmetic_test.cpp exact/sum_window_test.cpp)
 
 set(area reduction)
 reckon_add_unit_tests(reduction
-  HALVES reduction/accumulator_test.cu reduction/bool_test.cu reduction/contract_test.cu
-         reduction/element_types_test.cu reduction/statistics_test.cu reduction/sum_test.cu
-         reduction/wider_test.cu)
+  HALVES reduction/accumulator_test.cu reduction/accumulator_vector_test.cu reduction/bool_test.cu
+         reduction/contract_test.cu reduction/element_types_test.cu reduction/statistics_test.cu
+         reduction/sum_test.cu reduction/wider_test.cu)
 # These are programs of their own, or the linker would pick either build of each template.
 reckon_add_unit_tests(fast_math FAST_MATH SAMPLE dispatch/elementwise_test.cu
   HALVES dispatch/elementwise_test.cu reduction/statistics_test.cu reduction/sum_test.cu)
@@ -82,10 +82,13 @@ endif()
 set(area view)
 reckon_add_unit_tests(view HALVES view/batch_test.cu view/columns_test.cu view/filter_test.cu
                                   view/map_test.cu view/rows_test.cu view/segments_test.cu)
+reckon_add_unit_tests(view_keys HALVES view/by_key_test.cu view/keyed_matrix_test.cu
+                                       view/keyed_sums_test.cu)
 
 set(area dispatch)
 reckon_add_unit_tests(dispatch SAMPLE dispatch/lambda_test.cu dispatch/launch_test.cu
-  HALVES dispatch/elementwise_test.cu GPU dispatch/lambda_test.cu dispatch/launch_test.cu)
+  HALVES dispatch/elementwise_test.cu dispatch/scatter_add_test.cu
+  GPU dispatch/lambda_test.cu dispatch/launch_test.cu)
 
 set(area interop)
 reckon_add_unit_tests(thrust SAMPLE interop/thrust_test.cu GPU interop/thrust_test.cu)

@@ -11,8 +11,10 @@
 #include <reckon/base/prologue.hpp>
 
 #include <reckon/accumulator.hpp>
+#include <reckon/accumulator_vector.hpp>
 #include <reckon/extremes.hpp>
 #include <reckon/interop/mpi.hpp>
+#include <reckon/interop/mpi_planes.hpp>
 #include <reckon/interop/mpi_reduce.hpp>
 #include <reckon/statistics.hpp>
 #include <reckon/sum.hpp>
@@ -111,6 +113,16 @@ void all_reduce(accumulator<T>& total, MPI_Comm comm) {
 template <class T>
 void all_reduce(summary_accumulator<T>& total, MPI_Comm comm) {
   detail::in_mpi::merge_on_every_rank("mpi::all_reduce", comm, total);
+}
+
+/// Adds up the ranks' bins, index by index. Every rank throws size_error unless they all have the
+/// same size. A bad index on any rank is then reported by every rank's values(). The limbs in use
+/// pass through host memory, where each takes 16 bytes a bin.
+template <class T, class Backend>
+void all_reduce(accumulator_vector<T, Backend>& bins, MPI_Comm comm) {
+  auto span = bins.span();
+  detail::in_mpi::merge_planes("mpi::all_reduce", comm, detail::access::contents_of(span),
+                               detail::access::place_of(span));
 }
 
 } // namespace reckon::mpi

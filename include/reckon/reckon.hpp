@@ -1,11 +1,12 @@
-// The whole library, except the headers that need other software: cub.hpp, dlpack.hpp, mex.hpp,
-// mpi.hpp and thrust.hpp. A file that only owns and copies arrays compiles faster if it includes
-// just <reckon/device_vector.hpp> and <reckon/copy.hpp>.
+// The whole library, except by_key.hpp and the headers that need other software: cub.hpp,
+// dlpack.hpp, mex.hpp, mpi.hpp and thrust.hpp. A file that only owns and copies arrays compiles
+// faster if it includes just <reckon/device_vector.hpp> and <reckon/copy.hpp>.
 #pragma once
 
 #include <reckon/base/prologue.hpp>
 
 #include <reckon/accumulator.hpp>
+#include <reckon/accumulator_vector.hpp>
 #include <reckon/backend.hpp>
 #include <reckon/batch.hpp>
 #include <reckon/components.hpp>

@@ -54,12 +54,12 @@ namespace detail {
 
 template <class Backend, class... Arrays>
 consteval bool require_indexed_arrays() {
-  static_assert((device_array<Arrays> && ...),
+  static_assert((passed_as_span<Arrays> && ...),
                 "reckon: for_each_index passes on device arrays only; capture other values in the "
                 "functor, and copy host data into a device_vector");
-  if constexpr (!(device_array<Arrays> && ...)) {
+  if constexpr (!(passed_as_span<Arrays> && ...)) {
     return false;
-  } else if constexpr (!require_same_home<Backend, home_of<Arrays>...>()) {
+  } else if constexpr (!require_same_home<Backend, typename span_type<Arrays>::backend_type...>()) {
     return false;
   } else {
     return require_kernels<Backend>();
@@ -71,16 +71,17 @@ struct first_backend {
   using type = default_backend;
 };
 
-template <device_array First, class... Others>
+template <passed_as_span First, class... Others>
 struct first_backend<First, Others...> {
-  using type = home_of<First>;
+  using type = span_type<First>::backend_type;
 };
 
 } // namespace detail
 
-/// Calls function(i, spans...) for each i below `count`, passing a device_span of each array. The
-/// arrays may have any sizes. Runs on the first array's stream, or else on the default stream, and
-/// does not wait. Throws std::invalid_argument if the arrays are on different devices.
+/// Calls function(i, spans...) for each i below `count`, passing a device_span of each array, and
+/// an accumulator_span of an accumulator_vector. The arrays may have any sizes. Runs on the first
+/// array's stream, or else on the default stream, and does not wait. Throws std::invalid_argument
+/// if the arrays are on different devices.
 template <class Function, class... Arrays>
 void for_each_index(detail::count count, Function function, Arrays&&... arrays) {
   using backend = detail::first_backend<Arrays...>::type;
@@ -88,9 +89,8 @@ void for_each_index(detail::count count, Function function, Arrays&&... arrays) 
     constexpr detail::call_name call = "for_each_index";
     const std::size_t size = count.get(call);
     if (size != 0) {
-      const auto where =
-          detail::first_place<backend>(call, detail::operand_of(call, arrays).where...);
-      auto order = detail::order_kernel(call, where, detail::operand_of(call, arrays).where...);
+      const auto where = detail::first_place<backend>(call, detail::place_of_span(arrays)...);
+      auto order = detail::order_kernel(call, where, detail::place_of_span(arrays)...);
       detail::kernels<backend>::for_each_index(call, where, size, function,
                                                detail::span_of(arrays)...);
       order.finish();

@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <type_traits>
+#include <utility>
 
 namespace reckon::detail {
 
@@ -61,6 +62,20 @@ concept pinned_range = requires(std::remove_reference_t<R>* range) { detail::is_
 template <device_array A>
 device_span<element_of<A>, home_of<A>> span_of(A& argument) {
   return argument;
+}
+
+template <bin_array A>
+bin_span_of<A> span_of(A& argument) {
+  return argument;
+}
+
+template <passed_as_span A>
+using span_type = decltype(detail::span_of(std::declval<A&>()));
+
+template <passed_as_span A>
+auto place_of_span(A& argument) {
+  const auto span = detail::span_of(argument);
+  return access::place_of(span);
 }
 
 /// Returns the operand for an argument. For a pinned range, it first waits for the asynchronous

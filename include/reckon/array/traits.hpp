@@ -24,6 +24,10 @@ template <class T, class Backend = default_backend>
 class pinned_vector;
 template <class T, class Backend = default_backend>
 class dlpack_array;
+template <class T, class Backend = default_backend>
+class accumulator_span;
+template <class T, class Backend = default_backend>
+class accumulator_vector;
 
 } // namespace reckon
 
@@ -82,6 +86,23 @@ using home_of = description_of<A>::home;
 
 template <array A>
 using backend_of = backend_at<home_of<A>>;
+
+template <class T, class Backend>
+accumulator_span<T, Backend> describe_bins(const accumulator_span<T, Backend>*);
+template <class T, class Backend>
+accumulator_span<T, Backend> describe_bins(accumulator_vector<T, Backend>*);
+
+template <class A>
+using bin_span_of =
+    decltype(detail::describe_bins(static_cast<std::remove_reference_t<A>*>(nullptr)));
+
+/// An accumulator_span, or an accumulator_vector that is not const.
+template <class A>
+concept bin_array = requires { typename bin_span_of<A>; };
+
+/// What launch and for_each_index pass on as a span, after ordering their work with its stream.
+template <class A>
+concept passed_as_span = device_array<A> || bin_array<A>;
 
 template <class Home, class Formula, class First, class... Others>
 struct view;

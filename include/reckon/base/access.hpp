@@ -18,6 +18,11 @@ struct access {
     return object.place_;
   }
 
+  template <class Public>
+  static auto contents_of(const Public& object) {
+    return object.contents();
+  }
+
   /// Whether this handle alone keeps its stream alive.
   template <class Stream>
   static bool is_last_handle(const Stream& stream) {

@@ -21,9 +21,27 @@ RECKON_HOST_DEVICE Word atomic_add(Word& shared, Word amount) {
       __atomic_fetch_add(&shared, amount, __ATOMIC_RELAXED));
 }
 
-RECKON_HOST_DEVICE inline void atomic_or(unsigned& shared, unsigned bits) {
-  RECKON_DETAIL_DEVICE_ELSE_HOST(atomicOr(&shared, bits),
+template <std::unsigned_integral Word>
+RECKON_HOST_DEVICE void atomic_or(Word& shared, std::type_identity_t<Word> bits) {
+  RECKON_DETAIL_DEVICE_ELSE_HOST(atomicOr(reinterpret_cast<atomic_word<Word>*>(&shared), bits),
                                  __atomic_fetch_or(&shared, bits, __ATOMIC_RELAXED));
+}
+
+/// Reads a word of global memory that other threads may be changing. A kernel may get any value
+/// that it has had since the launch, because the read can hit the L1 cache.
+template <std::unsigned_integral Word>
+RECKON_HOST_DEVICE Word possibly_stale(const Word& shared) {
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(__ldca(&shared),
+                                        __atomic_load_n(&shared, __ATOMIC_RELAXED));
+}
+
+/// Like atomic_or, but for bits in global memory that are usually set already. Many threads can
+/// read one word much more quickly than they can change it.
+template <std::unsigned_integral Word>
+RECKON_HOST_DEVICE void set_bits(Word& shared, std::type_identity_t<Word> bits) {
+  if ((possibly_stale(shared) & bits) != bits) {
+    atomic_or(shared, bits);
+  }
 }
 
 template <std::unsigned_integral Word>

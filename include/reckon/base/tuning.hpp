@@ -82,6 +82,13 @@ inline constexpr std::size_t cost_of_a_result = 32;
 /// A line of at least this many pieces is split among threads. Shorter lines get one thread each.
 inline constexpr std::size_t pieces_in_long_line = 8;
 
+/// A share of the rows gets its own copy of the bins only if it has this many rows, and this many
+/// for each bin. That repays clearing and merging the copy, and bounds the memory.
+inline constexpr std::size_t least_rows_in_share = 32768;
+inline constexpr std::size_t least_rows_for_a_bin = 8;
+/// The bins that a thread finishes at a time, which takes about as long as a piece of elements.
+inline constexpr std::size_t bins_in_piece = 2048;
+
 // ---- Memory on the GPU
 
 /// Beyond what is in use, the pool keeps a reserve of the device's memory divided by this. That is
@@ -250,5 +257,23 @@ inline constexpr unsigned cost_of_a_skipped_line = 2;
 /// With no minimum, ptxas saves registers by keeping only three loads in flight. Relocatable code
 /// asks for fewer blocks, so that a thread may have 255 registers.
 constexpr unsigned interleaved_least_blocks = relocatable_device_code ? 2 : 4;
+
+// ---- Keys on the GPU
+
+/// The block size. A pass of the partition splits a bucket into up to half this many.
+constexpr unsigned keyed_threads = large_block_threads;
+inline constexpr unsigned keys_in_flight = 16;
+inline constexpr std::size_t counting_blocks_per_multiprocessor = 12;
+inline constexpr unsigned moved_bytes_in_flight = 72;
+inline constexpr unsigned least_moving_blocks = 2;
+inline constexpr std::size_t moving_blocks_per_multiprocessor = 12;
+inline constexpr std::size_t most_window_bins = 4096;
+inline constexpr unsigned window_rows_in_flight = 8;
+inline constexpr unsigned least_window_blocks = 2;
+inline constexpr std::size_t least_window_rows = 2048;
+inline constexpr std::size_t window_blocks_per_multiprocessor = 6;
+inline constexpr std::size_t indices_for_a_fill = 65536;
+inline constexpr std::size_t rows_worth_a_bin = 4;
+inline constexpr std::size_t least_slice_of_a_bin = 4;
 
 } // namespace reckon::detail::tuning

@@ -48,6 +48,11 @@ consteval bool require_argument() {
     } else {
       return false;
     }
+  } else if constexpr (bin_array<Argument>) {
+    constexpr bool right = std::same_as<Parameter, bin_span_of<Argument>>;
+    static_assert(right, "reckon: a kernel takes an accumulator_vector as an accumulator_span with "
+                         "the same element type and back end");
+    return right && require_same_home<gpu, typename bin_span_of<Argument>::backend_type>();
   } else if constexpr (std::is_pointer_v<Parameter> && array<Argument>) {
     return require_array_for<std::remove_pointer_t<Parameter>, Argument>();
   } else if constexpr (std::is_arithmetic_v<Parameter> && std::is_arithmetic_v<plain>) {
@@ -63,8 +68,8 @@ consteval bool require_argument() {
 /// Returns the place of a device array, and an unbound place for any other argument.
 template <class Argument>
 place<gpu> place_of_argument(Argument& argument) {
-  if constexpr (device_array<Argument>) {
-    return operand_of("launch", argument).where;
+  if constexpr (passed_as_span<Argument>) {
+    return detail::place_of_span(argument);
   } else {
     return {};
   }

@@ -31,6 +31,10 @@ struct to_totals {
   std::size_t group = 0;
 };
 
+/// dispatch/keyed_request.hpp defines this, so that only programs with keys compile it.
+template <class Result, reduction R, class View>
+struct keyed_request;
+
 /// Runs Reduction<element, result>{options} on the inputs, which are read together index by index.
 /// `Asked` is the result type that the user named, or void. `out` is to_host, to_totals, or the
 /// user's last argument.
@@ -45,15 +49,19 @@ struct reducer {
       return 0.0F;
     } else {
       using element = input_value<First>;
-      using chosen = choice<Reduction, element, asked_or<Asked, element>, 1 + sizeof...(Others)>;
+      constexpr bool keyed = has_keys(view_type<First>::kind);
+      using chosen =
+          choice<Reduction, element, asked_or<Asked, element>, 1 + sizeof...(Others), keyed>;
       auto records = detail::combine<typename chosen::record>(
           call, typename chosen::recorder{}, detail::view_of(std::forward<First>(first)),
           detail::view_of(std::forward<Others>(others))...);
       using reduction = chosen::reduction;
       using result = chosen::result;
-      constexpr bool whole = decltype(records)::kind == input_kind::whole;
-      std::conditional_t<whole, whole_request<result, reduction, decltype(records)>,
-                         lines_request<result, reduction, decltype(records)>>
+      using view = decltype(records);
+      constexpr bool whole = view::kind == input_kind::whole;
+      std::conditional_t<whole, whole_request<result, reduction, view>,
+                         std::conditional_t<keyed, keyed_request<result, reduction, view>,
+                                            lines_request<result, reduction, view>>>
           asked{{call, make<reduction>(), std::move(records)}};
       if constexpr (std::same_as<Out, to_host> && whole) {
         return asked.has_no_elements() ? asked.result_of_no_elements()

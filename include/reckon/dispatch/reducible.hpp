@@ -30,7 +30,8 @@ concept as_wide_as =
 /// The types for reducing elements of type T to a Result. `reduction` is what the back end runs,
 /// `result` is what the user gets, and `recorder` is the function that makes each `record` from the
 /// elements.
-template <template <class, class> class Reduction, class T, class Result, std::size_t Inputs>
+template <template <class, class> class Reduction, class T, class Result, std::size_t Inputs,
+          bool Keyed = false>
 struct choice {
   using reduction = Reduction<T, std::conditional_t<as_wide_as<Result, T>, Result, T>>;
   using result = reduction::result;
@@ -41,18 +42,24 @@ struct choice {
 
 /// The choice for vector elements. One warp's shared memory holds the limbs of only four sums of
 /// doubles. So the components are divided into equal groups of at most four, and the input is read
-/// once for each group.
-template <template <class, class> class Reduction, has_components T, class Result>
-struct choice<Reduction, T, Result, 1> {
+/// once for each group. With keys, each component is a group, so that scratch memory does not grow
+/// with their number.
+template <template <class, class> class Reduction, has_components T, class Result, bool Keyed>
+struct choice<Reduction, T, Result, 1, Keyed> {
   using field = components<T>::type;
   static constexpr std::size_t count = components<T>::count;
-  static constexpr std::size_t group_size = count % 4 == 0 ? 4 : count % 3 == 0 ? 3 : 2 - count % 2;
+  static constexpr std::size_t group_size = Keyed            ? 1
+                                            : count % 4 == 0 ? 4
+                                            : count % 3 == 0 ? 3
+                                                             : 2 - count % 2;
 
   using wanted = components<std::conditional_t<has_components<Result>, Result, T>>;
   static constexpr bool fits =
       has_components<Result> && wanted::count == count && as_wide_as<typename wanted::type, field>;
+  using of_field = Reduction<field, typename wanted::type>;
   using reduction =
-      by_component<Reduction<field, typename wanted::type>, std::make_index_sequence<group_size>>;
+      std::conditional_t<Keyed, of_field,
+                         by_component<of_field, std::make_index_sequence<group_size>>>;
   using result = Result;
   using recorder = take_components<group_size>;
   using record = detail::record<field, group_size>;

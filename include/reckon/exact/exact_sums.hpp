@@ -48,21 +48,27 @@ RECKON_HOST_DEVICE inline bool has_special(unsigned seen) {
   return (seen & (seen_nan | seen_plus_infinity | seen_minus_infinity)) != 0;
 }
 
-/// Returns at least `Bits` leading bits of an exact sum.
-template <int Bits, class Format, int Stride>
-RECKON_HOST_DEVICE inline auto leading_bits_of(const limb_span<Format, Stride>& sum) {
-  using reader = top_down_reader<Format, 63, limb_span<Format, Stride>>;
+/// Returns at least `Bits` leading bits of an exact sum, whose limb i is sum.at(i). The limbs that
+/// are not in `occupied` must be zero.
+template <int Bits, class Format, class Limbs>
+RECKON_HOST_DEVICE inline auto
+leading_bits_of(const Limbs& sum, limb_set<Format::limb_count> occupied, unsigned seen) {
+  using reader = top_down_reader<Format, 63, Limbs>;
   using result = decltype(reader(sum, {}).template leading<Bits>());
-  const unsigned seen = sum.seen();
   if (has_special(seen)) {
     const bool minus = (seen & seen_minus_infinity) != 0;
     const bool nan = (seen & seen_nan) != 0 || (minus && (seen & seen_plus_infinity) != 0);
     return result::of_kind(nan ? category::nan : category::infinite, minus);
   }
-  result bits = reader(sum, occupied_limbs(sum)).template leading<Bits>();
+  result bits = reader(sum, occupied).template leading<Bits>();
   // Terms that all have a minus sign sum to zero only if each is -0.
   bits.negative = bits.negative || (seen & (seen_plus | seen_minus)) == seen_minus;
   return bits;
+}
+
+template <int Bits, class Format, int Stride>
+RECKON_HOST_DEVICE inline auto leading_bits_of(const limb_span<Format, Stride>& sum) {
+  return leading_bits_of<Bits, Format>(sum, occupied_limbs(sum), sum.seen());
 }
 
 template <real T, class Format, int Stride>

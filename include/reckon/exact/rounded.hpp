@@ -156,4 +156,7 @@ RECKON_HOST_DEVICE inline float narrow(double a) {
 #endif
 }
 
+RECKON_HOST_DEVICE inline double as_double(float a) { return widen(a); }
+RECKON_HOST_DEVICE inline double as_double(double a) { return a; }
+
 } // namespace reckon::detail

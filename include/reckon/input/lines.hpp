@@ -139,7 +139,11 @@ struct lines_input {
   [[nodiscard]] RECKON_HOST_DEVICE const First& first() const { return member<0>(leaves); }
 
   [[nodiscard]] RECKON_HOST_DEVICE std::size_t length(std::size_t line) const {
-    return first().start(line + 1) - first().start(line);
+    if constexpr (requires(const First& leaf) { leaf.length_of(0); }) {
+      return first().length_of(line);
+    } else {
+      return first().start(line + 1) - first().start(line);
+    }
   }
 
   /// Checks a segment's offsets and lengths. They may be in device memory, so the host could not
@@ -180,6 +184,13 @@ struct result_array {
   std::size_t step;
 
   [[nodiscard]] RECKON_HOST_DEVICE T* at(std::size_t line) const { return first + line * step; }
+};
+
+/// Optional addresses in the back end's memory, for a reduction of lines that does not wait.
+struct line_options {
+  first_defect* defects = nullptr; ///< gets the first defect merged into it
+  /// For ragged lines. If this holds zero when the work starts, no line is read or written.
+  const unsigned* only_if = nullptr;
 };
 
 } // namespace reckon::detail

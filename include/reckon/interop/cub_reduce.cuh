@@ -4,9 +4,10 @@
 #include <reckon/base/config.hpp>
 #include <reckon/base/functor.hpp>
 #include <reckon/base/message.hpp>
+#include <reckon/base/temporary_array.hpp>
 #include <reckon/gpu/kernels/launch.cuh>
-#include <reckon/gpu/runtime/allocation.hpp>
 #include <reckon/gpu/runtime/context.hpp>
+#include <reckon/gpu/runtime/runtime.hpp>
 #include <reckon/input/functions.hpp>
 
 #include <cub/device/device_reduce.cuh>
@@ -77,7 +78,7 @@ void reduce_with_cub(call_name call, const place<gpu>& where, const T* data, std
                                        where.native);
     };
     on_gpu::check_kernel(reduce(nullptr), call, where);
-    const on_gpu::temporary_memory scratch(call, bytes, where);
+    const temporary_array<std::byte, gpu> scratch(call, bytes, where);
     on_gpu::check_kernel(reduce(scratch.data()), call, where);
   }
 }

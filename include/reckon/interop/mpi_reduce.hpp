@@ -35,20 +35,27 @@ struct from_ranks {
   }
 };
 
+/// Returns this rank's work(), or else records that the rank failed and keeps its exception.
+template <class Work>
+auto attempt(int rank, std::exception_ptr& exception, const Work& work) {
+  from_ranks<decltype(work())> mine{{}, no_rank};
+  try {
+    mine.value = work();
+  } catch (...) {
+    exception = std::current_exception();
+    mine.lowest_failed = rank;
+  }
+  return mine;
+}
+
 /// Runs one pass: merges every rank's compute_totals(), and returns the same answer on all ranks.
 /// If any rank throws, they all do.
 template <bool Exact, reduction R, class ComputeTotals>
 answer<typename R::result> one_pass(call_name call, MPI_Comm comm, const R& reduction,
                                     const ComputeTotals& compute_totals) {
   const int rank = checked_rank(call, comm);
-  from_ranks<partial_totals_of<R, Exact>> mine{{}, no_rank};
   std::exception_ptr exception;
-  try {
-    mine.value = compute_totals();
-  } catch (...) {
-    exception = std::current_exception();
-    mine.lowest_failed = rank;
-  }
+  from_ranks<partial_totals_of<R, Exact>> mine = in_mpi::attempt(rank, exception, compute_totals);
 
   // Exact totals merge to the same bits in any order. Enclosures do not, and MPI may merge in a
   // different order on each rank. Ranks that disagreed about running pass two would hang, so rank 0

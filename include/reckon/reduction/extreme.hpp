@@ -72,6 +72,7 @@ struct extreme_reduction : needs_elements<1> {
 template <number T, side Side>
 struct position_reduction : needs_elements<1> {
   using result = std::size_t;
+  using order = extreme_order<T, Side>;
   using parts = part_list<tally_part<first_extreme<T, Side>>>;
 
   RECKON_HOST_DEVICE static answer<result> finish(std::size_t /*count*/,

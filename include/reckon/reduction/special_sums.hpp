@@ -41,6 +41,10 @@ struct finite_range {
     return highest < static_cast<std::uint32_t>(1023 + exponent + 1) * exponent_step;
   }
 
+  /// Whether no sum of the elements or their products can overflow. With this limit, 2^63 products
+  /// stay below 2^1021.
+  [[nodiscard]] RECKON_HOST_DEVICE bool cannot_overflow() const { return is_below(479); }
+
 private:
   static constexpr std::uint32_t exponent_step = 1U << 21;
 };
@@ -83,8 +87,7 @@ template <class Parts, class Indices, class... Totals>
 RECKON_HOST_DEVICE auto with_special_sums(const indexed_tuple<Indices, Totals...>& totals) {
   bool cannot_overflow = true;
   if constexpr (sizeof...(Totals) > Parts::size) {
-    cannot_overflow =
-        member<Parts::size>(totals).is_below(479); // so 2^63 products stay below 2^1021
+    cannot_overflow = member<Parts::size>(totals).cannot_overflow();
   }
   return [&]<std::size_t... Own>(std::index_sequence<Own...>) {
     return detail::tuple_of(marked_if_special(enclosed(member<Own>(totals)), cannot_overflow)...);

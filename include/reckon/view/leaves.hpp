@@ -23,7 +23,17 @@
 
 namespace reckon::detail {
 
-enum class input_kind : std::uint8_t { whole, matrix, matrix_lines, segments, batch };
+enum class input_kind : std::uint8_t {
+  whole,
+  matrix,
+  matrix_lines,
+  segments,
+  batch,
+  keyed,
+  keyed_matrix
+};
+
+constexpr bool has_keys(input_kind kind) { return kind >= input_kind::keyed; }
 
 /// An array's addresses and place. A call must be ordered with that place, and must not write to
 /// those addresses.

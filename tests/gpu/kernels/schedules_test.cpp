@@ -1,6 +1,7 @@
 // Which lines each warp takes, worked out on the host.
 #include "support/testing.hpp"
 
+#include <reckon/gpu/kernels/bin_schedule.hpp>
 #include <reckon/gpu/kernels/schedules.hpp>
 #include <reckon/input/formula.hpp>
 
@@ -54,8 +55,11 @@ void check_schedule(const Input& input, const schedule_limits& limits, bool (*wa
   std::set<unsigned> slots;
   for (std::size_t g = 0; g < input.count; ++g) {
     std::size_t reached = 0;
-    const bool is_taken = wanted(g) && (!skips_short || (is_heavy(input, g - g % warp_size) &&
-                                                         input.length(g) > tuning::short_segment));
+    bool is_taken = wanted(g);
+    if constexpr (!Input::always_valid) {
+      is_taken = is_taken && (!skips_short || (is_heavy(input, g - g % warp_size) &&
+                                               input.length(g) > tuning::short_segment));
+    }
     right = right && slices[g].empty() != is_taken;
     for (const auto& [slice, entry] : slices[g]) {
       const auto& [mine, members] = entry;
@@ -115,6 +119,27 @@ TEST_CASE("the warps cover each segment once, and reach each one of bad offsets"
     offsets[random() % offsets.size()] = seed % 2 == 0 ? -5 : 1L << 60;
     check_schedule(input, limits, every_line, false);
     check_schedule(input, limits, every_line, false, true);
+  }
+}
+
+TEST_CASE("the warps cover each column of each bin once", "[tiles]") {
+  using record_type = record<float, 1>;
+  using lines = bin_lines<formula_table<element_formula<record_type>>, true, true>;
+  for (unsigned seed = 0; seed < 120; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<std::size_t> offsets{0};
+    for (std::size_t bin = 1 + random() % 20; bin > 0; --bin) {
+      offsets.push_back(offsets.back() + random() % (1U << random() % (1 + seed % 15)));
+    }
+    const bin_layout layout{offsets.size() - 1, 1 + random() % (seed % 3 == 0 ? 100 : 9),
+                            seed % 5 < 3};
+    const bin_segments segments{offsets.data(), seed % 2, layout.bins,
+                                offsets.back() + layout.bins};
+    const lines_input<element_formula<record_type>, lines> input{
+        {}, tuple_of(lines{{}, nullptr, segments, layout, {}}), layout.results(), 0};
+    CAPTURE(seed);
+    check_schedule(input, limit_sets[seed % 4], every_line);
+    check_schedule(input, limit_sets[seed % 4], some_lines);
   }
 }
 

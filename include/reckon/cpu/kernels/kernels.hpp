@@ -57,10 +57,17 @@ struct RECKON_DETAIL_LOCAL kernels<cpu> {
   /// Writes the results of a lines_input to the back end's memory, and need not wait.
   template <reduction R, class Input>
   static void reduce_lines_into(call_name /*call*/, const place<cpu>& /*where*/, const R& reduction,
-                                const Input& input, result_array<typename R::result> out) {
-    on_cpu::reduce_lines<parts_for<R, Input>>(reduction, on_cpu::reader_of(input),
-                                              on_cpu::tile_reader_of(input),
-                                              on_cpu::line_layout::of(input), out);
+                                const Input& input, result_array<typename R::result> out,
+                                const line_options& options = {}) {
+    if (options.only_if != nullptr && *options.only_if == 0) {
+      return;
+    }
+    const first_defect found = on_cpu::reduce_lines<parts_for<R, Input>>(
+        reduction, on_cpu::reader_of(input), on_cpu::tile_reader_of(input),
+        on_cpu::line_layout::of(input), out);
+    if (options.defects != nullptr) {
+      options.defects->merge(found);
+    }
   }
 
   /// Room for up to tuning::table_bytes of a batch's tables, where reduce_lines and

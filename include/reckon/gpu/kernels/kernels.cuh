@@ -43,9 +43,10 @@ struct RECKON_DETAIL_LOCAL kernels<gpu> {
 
   template <reduction R, class Input>
   static void reduce_lines_into(call_name call, const place<gpu>& where, const R& reduction,
-                                const Input& input, result_array<typename R::result> out) {
+                                const Input& input, result_array<typename R::result> out,
+                                const line_options& options = {}) {
     const auto scope = on_gpu::enter(call, where);
-    on_gpu::lines_to_device(on_gpu::lines_plan(call, where, reduction, input), out);
+    on_gpu::lines_to_device(on_gpu::lines_plan(call, where, reduction, input), out, options);
   }
 
   using table_room = on_gpu::table_room;

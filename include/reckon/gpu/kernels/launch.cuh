@@ -19,6 +19,9 @@ namespace reckon::detail::on_gpu {
 /// CUDA's limit on the x dimension of a grid.
 inline constexpr std::size_t most_blocks = 0x7fffffff;
 
+/// The shared memory that every card gives a block with no opt-in.
+inline constexpr std::size_t default_shared_bytes = 48U << 10;
+
 /// The blocks that give each of `items` its own thread: at least one, and at most CUDA's limit.
 inline unsigned blocks_covering(std::size_t items, unsigned threads) {
   return static_cast<unsigned>(clamped(divide_up(items, threads), 1, most_blocks));

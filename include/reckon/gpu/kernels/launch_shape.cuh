@@ -78,9 +78,8 @@ inline launch_shape checked_shape(call_name call, const void* kernel, const dime
               limits.maxThreadsPerBlock, "; use fewer threads and more blocks");
   }
   if (shared_bytes > static_cast<std::size_t>(limits.maxDynamicSharedSizeBytes)) {
-    const std::size_t most = static_cast<std::size_t>(device_attribute(
-                                 call, cudaDevAttrMaxSharedMemoryPerBlockOptin, where.device)) -
-                             limits.sharedSizeBytes;
+    const std::size_t most =
+        device_state::of(call, where).most_shared_bytes - limits.sharedSizeBytes;
     if (shared_bytes > most) {
       fail_with(cudaErrorInvalidConfiguration, call, shared_bytes,
                 " bytes of dynamic shared memory asked for, but this kernel can have ", most,

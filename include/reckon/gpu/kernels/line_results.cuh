@@ -51,7 +51,11 @@ template <class T>
 struct destination {
   mailbox<T>* host;
   result_array<T> device;
-  first_defect* defects; ///< for results in device memory; null if they are not wanted
+  line_options options; ///< for results in device memory
+
+  [[nodiscard]] __device__ bool is_called_off() const {
+    return options.only_if != nullptr && *options.only_if == 0;
+  }
 
   /// Whether pass one left this result to pass two.
   [[nodiscard]] __device__ bool awaits(std::size_t line) const {
@@ -74,8 +78,8 @@ struct destination {
       return;
     }
     *device.at(line) = got.value;
-    if (got.why > defect::too_few && defects != nullptr) [[unlikely]] {
-      defects->atomic_merge(first_defect::at(line, got.why));
+    if (got.why > defect::too_few && options.defects != nullptr) [[unlikely]] {
+      options.defects->atomic_merge(first_defect::at(line, got.why));
     }
   }
 };

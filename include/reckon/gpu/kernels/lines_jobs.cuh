@@ -5,6 +5,7 @@
 #include <reckon/base/backend.hpp>
 #include <reckon/base/integers.hpp>
 #include <reckon/base/message.hpp>
+#include <reckon/base/temporary_array.hpp>
 #include <reckon/base/tuning.hpp>
 #include <reckon/gpu/kernels/device_job.hpp>
 #include <reckon/gpu/kernels/estimate_pass.cuh>
@@ -14,7 +15,6 @@
 #include <reckon/gpu/kernels/mailbox.cuh>
 #include <reckon/gpu/kernels/schedules.hpp>
 #include <reckon/gpu/kernels/short_lines_kernels.cuh>
-#include <reckon/gpu/runtime/allocation.hpp>
 #include <reckon/gpu/runtime/buffer_cache.hpp>
 #include <reckon/gpu/runtime/context.hpp>
 #include <reckon/gpu/runtime/device_state.hpp>
@@ -163,13 +163,13 @@ struct lines_mailbox_job {
 
   verdict pass_one() {
     auto* const boxes = mailbox<result>::emptied(pinned, plan->input->count);
-    plan->launch_estimate(scratch, {boxes, {}, nullptr});
+    plan->launch_estimate(scratch, {boxes, {}, {}});
     return collect_lines(plan->call, plan->where, boxes, plan->input->count, out, found);
   }
 
   void pass_two(which_results /*which*/) {
     auto* const boxes = mailbox<result>::emptied(pinned, plan->input->count);
-    plan->launch_exact(scratch, {boxes, {}, nullptr}, which_results::all);
+    plan->launch_exact(scratch, {boxes, {}, {}}, which_results::all);
     collect_lines(plan->call, plan->where, boxes, plan->input->count, out, found);
   }
 
@@ -195,7 +195,8 @@ first_defect lines_to_host(const lines_plan<R, Input>& plan, typename R::result*
   } else {
     // The results go to device memory, after a header that holds the first defect.
     constexpr std::size_t header = 256;
-    const temporary_memory memory(plan.call, header + count * sizeof(result), plan.where);
+    const temporary_array<std::byte, gpu> memory(plan.call, header + count * sizeof(result),
+                                                 plan.where);
     auto* const defects = reinterpret_cast<first_defect*>(memory.data());
     auto* const results = reinterpret_cast<result*>(memory.data() + header);
     // Only offsets, and a tally such as an integer total, can have a defect that is reported.
@@ -204,7 +205,7 @@ first_defect lines_to_host(const lines_plan<R, Input>& plan, typename R::result*
       runtime<gpu>::set_bytes(plan.call, defects, std::byte{0}, sizeof found, plan.where);
     }
     device_job<plan_type, destination<result>> job{
-        &plan, scratch->device, {nullptr, {results, 1}, defects}};
+        &plan, scratch->device, {nullptr, {results, 1}, {defects}}};
     two_passes(job);
     runtime<gpu>::download(plan.call, out, results, count * sizeof(result), plan.where);
     if constexpr (may_fail) {
@@ -217,10 +218,11 @@ first_defect lines_to_host(const lines_plan<R, Input>& plan, typename R::result*
 
 /// Enqueues the reduction of each line into the device memory at `out`, and does not wait.
 template <class Plan>
-void lines_to_device(const Plan& plan, result_array<typename Plan::result> out) {
+void lines_to_device(const Plan& plan, result_array<typename Plan::result> out,
+                     const line_options& options = {}) {
   queued_scratch scratch(plan.call, plan.where, plan.device->lines_scratch);
   device_job<Plan, destination<typename Plan::result>> job{
-      &plan, scratch.memory(), {nullptr, out, nullptr}};
+      &plan, scratch.memory(), {nullptr, out, options}};
   two_passes(job);
   scratch.launched(plan.call);
 }

@@ -96,7 +96,7 @@ __global__ void __launch_bounds__(lines_threads<Pass>, least_blocks<Pass, Input,
                  destination<typename R::result> out, bool if_undecided) {
   if_undecided = Pass::is_exact && if_undecided;
   constexpr bool after_short_lines = !Pass::is_exact && !Input::always_valid;
-  if ((if_undecided && common->any_undecided == 0) ||
+  if (out.is_called_off() || (if_undecided && common->any_undecided == 0) ||
       (after_short_lines && (common->findings & found_long_lines) == 0)) {
     return;
   }

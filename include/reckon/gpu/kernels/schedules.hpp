@@ -200,6 +200,18 @@ struct ragged_schedule {
     }
   }
 
+  /// Calls take(task) for each of the item's lines in turn, with the same task in every lane.
+  template <class Input, class Take>
+  RECKON_HOST_DEVICE void for_each_line(const Input& input, const lane_place& at, team_shape teams,
+                                        const Take& take) const {
+    const stretch<Input> mine(*this, input, at);
+    const std::size_t end = mine.first_line_from(mine.low + mine.item_length);
+    RECKON_DETAIL_NO_UNROLL
+    for (std::size_t line = mine.first_line(); line < end; ++line) {
+      take(mine.task_for(teams, line, true));
+    }
+  }
+
 private:
   /// One item's stretch of the path. A line belongs to the item where it starts. If the line is
   /// more than a whole warp should take, each item that it reaches takes a slice.
@@ -297,7 +309,11 @@ private:
 };
 
 template <class Input>
-using schedule_for =
-    std::conditional_t<Input::arranged == arrangement::ragged, ragged_schedule, matrix_schedule>;
+struct schedule_choice {
+  using type = std::conditional_t<is_matrix<Input>, matrix_schedule, ragged_schedule>;
+};
+
+template <class Input>
+using schedule_for = schedule_choice<Input>::type;
 
 } // namespace reckon::detail

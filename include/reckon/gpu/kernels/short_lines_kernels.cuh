@@ -97,6 +97,9 @@ template <class Pass, reduction R, class Input>
 __global__ void __launch_bounds__(tuning::loop_threads)
     short_segments_kernel(R reduction, Input input, lines_scratch* common,
                           destination<typename R::result> out, bool only_checks) {
+  if (out.is_called_off()) {
+    return;
+  }
   const unsigned lane = threadIdx.x % warp_size;
   unsigned found = 0;
 #pragma unroll 1

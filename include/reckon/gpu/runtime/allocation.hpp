@@ -140,21 +140,5 @@ inline bool lacks_memory(cudaError_t status, call_name call) {
   }
 }
 
-/// Device memory for one call. The caller must have made the device current with enter().
-class temporary_memory {
-public:
-  temporary_memory(call_name call, std::size_t bytes, const gpu_place& where)
-      : where_(where), memory_(allocate(call, bytes, memory_kind::pooled, where)) {}
-  temporary_memory(const temporary_memory&) = delete;
-  temporary_memory& operator=(const temporary_memory&) = delete;
-  ~temporary_memory() { memory_.release(memory_, where_); }
-
-  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(memory_.address); }
-
-private:
-  gpu_place where_;
-  allocation<gpu> memory_;
-};
-
 } // namespace reckon::detail::on_gpu
 #pragma GCC visibility pop

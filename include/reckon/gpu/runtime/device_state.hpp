@@ -42,6 +42,7 @@ struct scratch_cache {
 struct device_state {
   gpu_place default_place;
   std::size_t multiprocessors;
+  std::size_t most_shared_bytes; ///< for one block, if its kernel opts in
   bool has_fast_doubles;
   bool shares_managed_memory;
 
@@ -59,6 +60,8 @@ struct device_state {
       : default_place(where.with_default_stream()),
         multiprocessors(static_cast<std::size_t>(
             device_attribute(call, cudaDevAttrMultiProcessorCount, where.device))),
+        most_shared_bytes(static_cast<std::size_t>(
+            device_attribute(call, cudaDevAttrMaxSharedMemoryPerBlockOptin, where.device))),
         has_fast_doubles(device_attribute(call, cudaDevAttrSingleToDoublePrecisionPerfRatio,
                                           where.device) <= tuning::slow_doubles_ratio),
         shares_managed_memory(

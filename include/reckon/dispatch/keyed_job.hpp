@@ -1,0 +1,209 @@
+// Computes the results of an input with keys, in a back end's memory.
+//
+// A sum or mean is first added straight into its bins. Any other reduction, and a sum that was left
+// undecided, groups the rows by key, and then reduces each bin as a line.
+#pragma once
+
+#include <reckon/base/backend.hpp>
+#include <reckon/base/function_ref.hpp>
+#include <reckon/base/grouping.hpp>
+#include <reckon/base/message.hpp>
+#include <reckon/cpu/kernels/grouping.hpp>
+#include <reckon/dispatch/kernels.hpp>
+#include <reckon/input/bin_lines.hpp>
+#include <reckon/input/functions.hpp>
+#include <reckon/input/keyed.hpp>
+#include <reckon/input/lines.hpp>
+#include <reckon/reduction/by_key.hpp>
+#include <reckon/reduction/two_passes.hpp>
+#include <reckon/view/keyed_leaf.hpp>
+
+#if defined(__CUDACC__) && !defined(RECKON_CPU_ONLY)
+#include <reckon/gpu/kernels/bin_schedule.hpp>
+#include <reckon/gpu/kernels/grouping.cuh>
+#endif
+
+#include <cstddef>
+#include <type_traits>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail {
+
+/// Groups the indices of the rows by key. A row is left out if the table's filter rejects all of
+/// it.
+template <class Backend, class Table, class Keys>
+grouped<std::size_t, Backend> group_rows(call_name call, const place<Backend>& where,
+                                         const Table& table, const plain_keys<Keys>& keys,
+                                         const bin_layout& layout, keyed_status* status) {
+  const auto key_table = detail::table_of(keys.view);
+  const auto group = [&]<class Used>(const Used& used) {
+    using rows = keyed_rows<Used, std::remove_const_t<decltype(key_table)>, false>;
+    return grouping<Backend, rows>(
+               call, where, {used, key_table, keys.size(), layout.width, layout.bins}, status)
+        .finish(false);
+  };
+  if constexpr (Table::filters) {
+    return group(table);
+  } else {
+    return group(key_table); // so that all inputs with one type of key share their kernels
+  }
+}
+
+/// `View` gives R's records. If `Seeded`, each result has one more term, which is its seed.
+template <reduction R, class View, bool Seeded>
+class keyed_job {
+  using backend = backend_at<typename View::home>;
+  using leaf = std::remove_cvref_t<decltype(std::declval<View>().first())>;
+  using record_type = View::value_type;
+  using field = record_type::field_type;
+  using result = R::result;
+  static constexpr bool finds_rows = requires { typename R::order; };
+  /// Whether the grouping moves the values themselves, which is quicker than gathering them.
+  static constexpr bool carries_values =
+      !leaf::has_columns && !leaf::is_indexed && !finds_rows && record_type::size == 1;
+
+public:
+  /// Whether run() may allocate memory after it has written a result.
+  static constexpr bool writes_early = carries_values && sums_in_bins<R>;
+
+  /// Each step of run() ends by calling look(verdict). A caller that waits should then set the
+  /// verdict from `status`. Otherwise it stays unknown.
+  using looker = function_ref<verdict&>;
+
+  keyed_job(call_name call, const place<backend>& where, const R& reduction, const View& input,
+            keyed_status* status)
+      : call_(call), where_(where), reduction_(reduction), input_(input), status_(status) {}
+
+  /// Writes every result to `out`. A result of a vector type is `groups` of R's own, and so is a
+  /// seed.
+  template <std::size_t Groups>
+  void run(result* out, const field* seeds, looker look) {
+    for (std::size_t group = 0; group < Groups; ++group) {
+      if constexpr (Groups > 1) {
+        input_.formula.function.group = group;
+      }
+      if (group == 0 || writes_early) {
+        runtime<backend>::set_bytes(call_, status_, std::byte{0}, sizeof *status_, where_);
+      }
+      out_ = {out + group, Groups};
+      seeds_ = {Seeded ? seeds + group : nullptr, Groups};
+      if constexpr (carries_values) {
+        carry_values(look);
+      } else {
+        gather_values(look);
+      }
+    }
+  }
+
+private:
+  [[nodiscard]] const leaf& first() const { return input_.first(); }
+
+  static verdict verdict_of(looker look) {
+    verdict found = verdict::unknown;
+    look(found);
+    return found;
+  }
+
+  void carry_values(looker look) const {
+    const auto table = detail::table_of(input_);
+    const auto keys = detail::table_of(first().keys.view);
+    using rows =
+        keyed_rows<std::remove_const_t<decltype(table)>, std::remove_const_t<decltype(keys)>, true>;
+    grouping<backend, rows> bins(call_, where_, {table, keys, first().keys.size(), 1, first().bins},
+                                 status_);
+    bool if_undecided = false;
+    if constexpr (sums_in_bins<R>) {
+      if (first().bins != 0) {
+        bin_finisher<R> finish{reduction_, nullptr, out_.first, out_.step, status_};
+        if constexpr (Seeded) {
+          finish.seeds = seeds_.first;
+        }
+        bins.estimate_sums(finish);
+        const verdict found = verdict_of(look);
+        if (found == verdict::decided) {
+          return;
+        }
+        if_undecided = found == verdict::unknown;
+      }
+    }
+
+    const grouped<field, backend> done = bins.finish(if_undecided);
+    using formula = call_formula<record_type, make_record, element_formula<field>>;
+    const array_source<field> values{done.payloads.data()};
+    if constexpr (Seeded) {
+      const formula_table<formula, column_source<array_source<field>>> in_order{
+          {}, detail::tuple_of(column_source<array_source<field>>{values})};
+      reduce_bins(reduction_, in_order, nullptr, done.offsets.data(), if_undecided);
+    } else {
+      reduce_lines<formula>(reduction_,
+                            segment_lines<array_source<field>, std::size_t>{
+                                values, first().keys.size(), done.offsets.data()},
+                            if_undecided);
+    }
+    verdict_of(look);
+  }
+
+  void gather_values(looker look) {
+    const auto table = detail::table_of(input_);
+    const std::size_t* order = nullptr;
+    const std::size_t* offsets = nullptr;
+    if constexpr (leaf::is_indexed) {
+      order = first().keys.order.source.data;
+      offsets = first().keys.offsets;
+    } else {
+      if (rows_.offsets.data() == nullptr) {
+        rows_ = detail::group_rows(call_, where_, table, first().keys, first().layout(), status_);
+      }
+      order = rows_.payloads.data();
+      offsets = rows_.offsets.data();
+    }
+    if constexpr (finds_rows) {
+      using ranked = ranked_table<std::remove_const_t<decltype(table)>, typename R::order>;
+      reduce_bins(first_best_reduction{}, ranked{table}, order, offsets, false);
+    } else {
+      reduce_bins(reduction_, table, order, offsets, false);
+    }
+    verdict_of(look);
+  }
+
+  template <class Reduction, class Table>
+  void reduce_bins(const Reduction& reduction, const Table& table, const std::size_t* order,
+                   const std::size_t* offsets, bool if_undecided) const {
+    const bin_layout layout = first().layout();
+    const bin_segments segments{offsets, Seeded, layout.bins, most_rows()};
+    bin_lines<Table, leaf::has_columns, Seeded> lines{table, order, segments, layout, {}};
+    if constexpr (Seeded) {
+      lines.seeds = seeds_;
+    }
+    reduce_lines<maybe_formula<typename Table::value_type, Table::filters>>(reduction, lines,
+                                                                            if_undecided);
+  }
+
+  [[nodiscard]] std::size_t most_rows() const {
+    return first().keys.size() + (Seeded ? first().bins : 0);
+  }
+
+  template <class Formula, class Reduction, class Lines>
+  void reduce_lines(const Reduction& reduction, const Lines& lines, bool if_undecided) const {
+    const bin_layout layout = first().layout();
+    if (layout.results() != 0) {
+      kernels<backend>::reduce_lines_into(
+          call_, where_, reduction,
+          lines_input<Formula, Lines>{
+              {}, detail::tuple_of(lines), layout.results(), most_rows() * layout.width},
+          out_, {&status_->defects, if_undecided ? &status_->any_undecided : nullptr});
+    }
+  }
+
+  call_name call_;
+  place<backend> where_;
+  R reduction_;
+  View input_;
+  keyed_status* status_;
+  result_array<result> out_{};
+  result_array<const field> seeds_{};
+  grouped<std::size_t, backend> rows_;
+};
+
+} // namespace reckon::detail
+#pragma GCC visibility pop

@@ -1,0 +1,175 @@
+// Runs a reduction that has one result for each bin, and reports a bad key.
+#pragma once
+
+#include <reckon/array/operand.hpp>
+#include <reckon/base/backend.hpp>
+#include <reckon/base/count.hpp>
+#include <reckon/base/errors.hpp>
+#include <reckon/base/temporary_array.hpp>
+#include <reckon/base/tuning.hpp>
+#include <reckon/dispatch/defects.hpp>
+#include <reckon/dispatch/keyed_job.hpp>
+#include <reckon/dispatch/reduce.hpp>
+#include <reckon/dispatch/request.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <vector>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail {
+
+template <class Table>
+struct read_one_key {
+  Table keys;
+  std::size_t row;
+  Table::value_type* out;
+
+  RECKON_HOST_DEVICE void operator()(std::size_t /*index*/) const { *out = keys.at(row, 0).value; }
+};
+
+/// Throws size_error if the status has a bad key. Only the back end can read that key.
+template <class Backend, class View>
+void check_keys(call_name call, const place<Backend>& where, const plain_keys<View>& keys,
+                std::size_t bins, const keyed_status& status) {
+  if (status.bad_row() == npos) {
+    return;
+  }
+  using table = decltype(detail::table_of(keys.view));
+  typename table::value_type key{};
+  const temporary_array<decltype(key), Backend> there(call, 1, where);
+  kernels<Backend>::for_each_index(
+      call, where, 1,
+      read_one_key<table>{detail::table_of(keys.view), status.bad_row(), there.data()});
+  runtime<Backend>::download(call, &key, there.data(), sizeof key, where);
+  fail<size_error>(call, "the key at index ", status.bad_row(), " is ", key, ", but there are ",
+                   bins, " bins, numbered from 0");
+}
+
+/// A key_index has checked its keys already.
+template <class Backend>
+void check_keys(call_name /*call*/, const place<Backend>& /*where*/,
+                const indexed_keys<Backend>& /*keys*/, std::size_t /*bins*/,
+                const keyed_status& /*status*/) {}
+
+/// `count` results in a back end's memory, and after them the call's status.
+template <class T, class Backend>
+class keyed_results {
+public:
+  keyed_results(call_name call, std::size_t count, const place<Backend>& where)
+      : call_(call), where_(where),
+        status_offset_(divide_up(bytes_of<T>(call, count), alignof(keyed_status)) *
+                       alignof(keyed_status)),
+        memory_(call, bytes(), where) {}
+
+  [[nodiscard]] std::size_t bytes() const { return status_offset_ + sizeof(keyed_status); }
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.data()); }
+  [[nodiscard]] keyed_status* status() const {
+    return reinterpret_cast<keyed_status*>(memory_.data() + status_offset_);
+  }
+
+  /// Waits, and returns the status. If `all` is not null, all the bytes() are copied there too.
+  keyed_status download(void* all = nullptr) const {
+    keyed_status found{};
+    if (all == nullptr) {
+      runtime<Backend>::download(call_, &found, status(), sizeof found, where_);
+    } else {
+      runtime<Backend>::download(call_, all, data(), bytes(), where_);
+      std::memcpy(&found, static_cast<std::byte*>(all) + status_offset_, sizeof found);
+    }
+    return found;
+  }
+
+private:
+  call_name call_;
+  place<Backend> where_;
+  std::size_t status_offset_;
+  temporary_array<std::byte, Backend> memory_;
+};
+
+/// A bad key makes every result worthless, so no more work is needed.
+inline verdict verdict_on(const keyed_status& status) {
+  return status.any_undecided == 0 || status.bad_row() != npos ? verdict::decided
+                                                               : verdict::undecided;
+}
+
+/// The last step of a call with into(). After a bad key it writes no_value in every result.
+/// Otherwise it copies the results, unless `from` is null. Each index takes every step-th result.
+template <class T>
+struct publish_results {
+  const T* from;
+  T* to;
+  std::size_t count;
+  std::size_t step;
+  const keyed_status* status;
+
+  RECKON_HOST_DEVICE void operator()(std::size_t first) const {
+    const bool is_bad = status->bad_row() != npos;
+    for (std::size_t i = first; (is_bad || from != nullptr) && i < count; i += step) {
+      to[i] = is_bad ? result_traits<T>::none() : from[i];
+    }
+  }
+};
+
+template <class Result, reduction R, class View>
+struct keyed_request : request<Result, R, View> {
+  using base = request<Result, R, View>;
+  using base::call, base::reduction, base::input, base::groups;
+  using backend = base::backend;
+  using group_result = R::result;
+  using job = keyed_job<R, View, false>;
+
+  /// Waits, and returns one result for each column of each bin.
+  std::vector<Result> to_host() {
+    const std::size_t count = input.first().layout().results();
+    const place<backend> where = detail::begin_call_for_host(call, input);
+    runtime<backend>::refuse_capture(
+        call, where, "a result for the host needs a wait, so use reckon::into(out)");
+    const keyed_results<Result, backend> there(call, count, where);
+    std::vector<Result> results(divide_up(there.bytes(), sizeof(Result)), zero_value<Result>());
+
+    // A few results come with the status, which saves a second wait.
+    const bool are_few = there.bytes() <= tuning::small_stage_bytes;
+    keyed_status status{};
+    const auto look = [&](verdict& found) {
+      status = there.download(are_few ? results.data() : nullptr);
+      found = verdict_on(status);
+    };
+    job(call, where, reduction, input, there.status())
+        .template run<groups>(reinterpret_cast<group_result*>(there.data()), nullptr, look);
+    detail::check_keys(call, where, input.first().keys, input.first().bins, status);
+    check_lines(call, status.defects, 0);
+    if (!are_few) {
+      there.download(results.data());
+    }
+    results.resize(count, zero_value<Result>());
+    return results;
+  }
+
+  /// Writes the results to `out`, and does not wait.
+  void to_device(operand<Result, backend> out) {
+    const std::size_t count = input.first().layout().results();
+    detail::check_output(call, input, count, out.size, out.addresses());
+    if (count == 0) {
+      return;
+    }
+    auto order = detail::begin_call_for_device(call, input, out.where);
+    // A call that runs out of memory must leave `out` as it was.
+    const keyed_results<group_result, backend> there(call, job::writes_early ? count * groups : 0,
+                                                     out.where);
+    auto* const results = reinterpret_cast<group_result*>(out.data);
+    const auto look = [](verdict& /*found*/) {};
+    job(call, out.where, reduction, input, there.status())
+        .template run<groups>(job::writes_early ? there.data() : results, nullptr, look);
+    const std::size_t indices =
+        job::writes_early ? count * groups : smaller(count * groups, tuning::indices_for_a_fill);
+    kernels<backend>::for_each_index(
+        call, out.where, indices,
+        publish_results<group_result>{job::writes_early ? there.data() : nullptr, results,
+                                      count * groups, indices, there.status()});
+    order.finish();
+  }
+};
+
+} // namespace reckon::detail
+#pragma GCC visibility pop

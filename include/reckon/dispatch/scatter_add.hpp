@@ -1,0 +1,157 @@
+// Runs scatter_add. The new values are computed beside the output, and replace it only if every key
+// was good.
+#pragma once
+
+#include <reckon/array/operand.hpp>
+#include <reckon/array/ordering.hpp>
+#include <reckon/base/components.hpp>
+#include <reckon/base/no_value.hpp>
+#include <reckon/dispatch/keyed_request.hpp>
+#include <reckon/dispatch/reducible.hpp>
+#include <reckon/exact/rounded.hpp>
+#include <reckon/reduction/by_key.hpp>
+#include <reckon/reduction/sum.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <type_traits>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail {
+
+/// A number is treated as a vector of one component.
+template <class T>
+struct fields_of {
+  using type = T;
+  static constexpr std::size_t count = 1;
+};
+
+template <has_components T>
+struct fields_of<T> : components<T> {};
+
+/// Whether scatter_add can add terms of type T to an Out, which must hold each of them exactly.
+template <class T, class Out>
+consteval bool require_scatter_types() {
+  using from = fields_of<T>::type;
+  using to = fields_of<Out>::type;
+  constexpr bool right = [] {
+    if constexpr (std::integral<from> && integer<to>) {
+      return std::numeric_limits<from>::digits <= std::numeric_limits<to>::digits &&
+             (std::is_signed_v<to> || !std::is_signed_v<from>);
+    } else {
+      return real<to> && as_wide_as<to, from> && has_components<T> == has_components<Out> &&
+             fields_of<T>::count == fields_of<Out>::count;
+    }
+  }();
+  static_assert(right, "reckon: scatter_add adds numbers or vectors to an output of their own "
+                       "type, or of a wider one; use reckon::map to convert the terms");
+  if constexpr (right && has_components<T>) {
+    return require_components<T>() && require_components<Out>();
+  } else {
+    return right;
+  }
+}
+
+/// Makes a record from component number `group` of an element, converted exactly to a Field.
+template <class Field>
+struct take_as {
+  std::size_t group;
+
+  template <class T>
+  RECKON_HOST_DEVICE record<Field, 1> operator()(const T& x) const {
+    if constexpr (has_components<T>) {
+      return (*this)(take_components<1>{group}(x).fields[0]);
+    } else if constexpr (std::same_as<Field, double>) {
+      return {{as_double(x)}};
+    } else {
+      return {{static_cast<Field>(x)}};
+    }
+  }
+};
+
+/// The last step. Index i stores the new value of out[i], and index 0 also reports the first bad
+/// key, unless `first_bad` is null.
+template <class Sum, class Field>
+struct store_updates {
+  const Sum* sums;
+  Field* out;
+  std::size_t count;
+  const keyed_status* status;
+  std::size_t* first_bad;
+
+  RECKON_HOST_DEVICE void operator()(std::size_t i) const {
+    if (i == 0 && first_bad != nullptr) {
+      *first_bad = status->bad_row();
+    }
+    if (i >= count || status->bad_row() != npos) {
+      return;
+    }
+    if constexpr (!real<Field>) {
+      const auto narrowed = static_cast<Field>(sums[i]);
+      out[i] = narrowed == sums[i] ? narrowed : no_value<Field>;
+    } else if (to_bits(sums[i]) != to_bits(untouched<Field>())) {
+      out[i] = sums[i];
+    }
+  }
+};
+
+/// Adds a view from by_key to `out`. If `first_bad` is null, it waits, and throws for a bad key.
+template <class View, class Out, class Home, class Backend = backend_at<Home>>
+void run_scatter_add(call_name call, const View& terms, operand<Out, Home> out,
+                     const operand<std::size_t, Backend>* first_bad) {
+  using field = fields_of<Out>::type;
+  using reduction =
+      std::conditional_t<real<field>,
+                         update_reduction<std::conditional_t<real<field>, field, double>>,
+                         sum_reduction<field, field>>;
+  using sum = reduction::result;
+  constexpr std::size_t groups = fields_of<Out>::count;
+  const auto input = detail::combine<record<field, 1>>(call, take_as<field>{}, terms);
+  detail::check_output(call, input, input.first().layout().results(), out.size, out.addresses());
+  place<Backend> reported;
+  if (first_bad != nullptr) {
+    detail::check_output(call, input, 1, first_bad->size, first_bad->addresses());
+    check_apart(call, out.addresses(), first_bad->addresses());
+    reported = first_bad->where;
+  }
+
+  const auto each_place = [&](const auto& visit) {
+    visit(out.where);
+    visit(reported);
+    places_in<decltype(input)>{&input}(visit);
+  };
+  const place<Backend> where = detail::first_place_among<Backend>(call, each_place);
+  if (first_bad == nullptr) {
+    runtime<Backend>::refuse_capture(call, where, "this form waits, so pass into(first_bad)");
+  }
+  auto report_order = detail::order_kernel(call, where, reported);
+  auto order = detail::begin_call_for_device(call, input, where);
+
+  const std::size_t count = out.size * groups;
+  const keyed_results<sum, Backend> there(call, count, where);
+  auto* const fields = reinterpret_cast<field*>(out.data);
+  keyed_status status{};
+  const auto look = [&](verdict& found) {
+    if (first_bad == nullptr) {
+      status = there.download();
+      found = verdict_on(status);
+    }
+  };
+  keyed_job<reduction, std::remove_const_t<decltype(input)>, true>(call, where, {}, input,
+                                                                   there.status())
+      .template run<groups>(there.data(), fields, look);
+  detail::check_keys(call, where, input.first().keys, input.first().bins, status);
+  kernels<Backend>::for_each_index(
+      call, where, larger(count, 1),
+      store_updates<sum, field>{there.data(), fields, count, there.status(),
+                                first_bad != nullptr ? first_bad->data : nullptr});
+  order.finish();
+  report_order.finish();
+  if (first_bad == nullptr) {
+    runtime<Backend>::synchronize(call, where);
+  }
+}
+
+} // namespace reckon::detail
+#pragma GCC visibility pop

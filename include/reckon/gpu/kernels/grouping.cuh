@@ -1,0 +1,173 @@
+// The host's side of work by key on the GPU: it plans the passes of a partition, and the sums of
+// its buckets.
+#pragma once
+
+#include <reckon/base/grouping.hpp>
+#include <reckon/base/integers.hpp>
+#include <reckon/base/message.hpp>
+#include <reckon/base/temporary_array.hpp>
+#include <reckon/base/tuning.hpp>
+#include <reckon/gpu/kernels/launch.cuh>
+#include <reckon/gpu/kernels/partition_kernels.cuh>
+#include <reckon/gpu/kernels/window_kernels.cuh>
+#include <reckon/gpu/runtime/context.hpp>
+#include <reckon/gpu/runtime/device_state.hpp>
+#include <reckon/gpu/runtime/runtime.hpp>
+
+#include <cuda_runtime.h>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail {
+
+/// cpu/kernels/grouping.hpp documents each member. The rows are partitioned by the top bits of
+/// their keys first. estimate_sums() stops once a bucket's bins fit in shared memory, and finish()
+/// goes on from there.
+template <class Rows>
+class grouping<gpu, Rows> {
+  using payload = Rows::payload;
+  using stored_rows = on_gpu::stored_rows<payload>;
+  static constexpr unsigned threads = tuning::keyed_threads;
+
+public:
+  grouping(call_name call, const place<gpu>& where, const Rows& rows, keyed_status* status)
+      : call_(call), where_(where), scope_(on_gpu::enter(call, where)),
+        device_(&on_gpu::device_state::of(call, where)), rows_(rows), status_(status),
+        shift_(static_cast<unsigned>(std::bit_width(larger(rows.bins, 1) - 1))) {}
+
+  template <class Finisher>
+  void estimate_sums(const Finisher& finish) {
+    constexpr std::size_t bin_bytes = (sum_window<payload>::words + 1) * sizeof(unsigned);
+    const std::size_t room =
+        smaller(device_->most_shared_bytes / bin_bytes, tuning::most_window_bins);
+    const auto shift = static_cast<unsigned>(std::bit_width(room) - 1);
+    if (shift_ > shift) {
+      partition_to(shift, false);
+    }
+
+    const temporary_array<std::uint64_t, gpu> words(
+        call_, rows_.bins * on_gpu::grid_bins::words_per_bin, where_);
+    const on_gpu::grid_bins bins{words.data(), rows_.bins, rows_.size, status_};
+    if (has_begun()) {
+      words.zero(call_);
+      add_to_bins<Finisher::needs_count>(stored(), bins, bin_bytes);
+    } else {
+      launch(on_gpu::level_kernel<threads, Rows>, reading_blocks(), rows_, bins);
+      add_to_bins<Finisher::needs_count>(rows_, bins, bin_bytes);
+    }
+    on_gpu::launch_kernel(
+        call_, where_, on_gpu::finish_bins_kernel<payload, Finisher>,
+        {on_gpu::blocks_covering(rows_.bins, tuning::loop_threads), tuning::loop_threads}, bins,
+        finish);
+  }
+
+  grouped<payload, gpu> finish(bool if_undecided) {
+    partition_to(0, if_undecided);
+    return std::move(done_);
+  }
+
+private:
+  [[nodiscard]] bool has_begun() const { return done_.offsets.data() != nullptr; }
+  [[nodiscard]] std::size_t buckets_at(unsigned shift) const {
+    return ((larger(rows_.bins, 1) - 1) >> shift) + 1;
+  }
+  [[nodiscard]] stored_rows stored() const {
+    return {keys_.data(), done_.payloads.data(), done_.offsets.data() + buckets_at(shift_)};
+  }
+
+  /// The blocks for `tile_rows` rows each, up to `each` on a multiprocessor.
+  [[nodiscard]] unsigned blocks_for(std::size_t tile_rows, std::size_t each) const {
+    return static_cast<unsigned>(
+        clamped(divide_up(rows_.size, tile_rows), 1, each * device_->multiprocessors));
+  }
+
+  [[nodiscard]] unsigned reading_blocks() const {
+    return blocks_for(std::size_t{tuning::keys_in_flight} * threads,
+                      tuning::counting_blocks_per_multiprocessor);
+  }
+
+  template <class... Parameters>
+  void launch(void (*kernel)(Parameters...), unsigned blocks,
+              const std::type_identity_t<Parameters>&... arguments) const {
+    on_gpu::launch_kernel(call_, where_, kernel, {blocks, threads}, arguments...);
+  }
+
+  /// Takes at least one pass, and divides the bits evenly among as few as possible.
+  void partition_to(unsigned last_shift, bool if_undecided) {
+    constexpr unsigned most_bits = std::bit_width(threads / 2) - 1;
+    for (auto passes = static_cast<unsigned>(larger(divide_up(shift_ - last_shift, most_bits), 1));
+         passes > 0; --passes) {
+      const unsigned shift = shift_ - (shift_ - last_shift) / passes;
+      if (has_begun()) {
+        take_pass(stored(), shift, if_undecided);
+      } else {
+        take_pass(rows_, shift, if_undecided);
+      }
+    }
+  }
+
+  template <class From>
+  void take_pass(const From& from, unsigned shift, bool if_undecided) {
+    const std::size_t buckets = buckets_at(shift);
+    grouped<payload, gpu> next{{call_, rows_.size, where_}, {call_, buckets + 1, where_}};
+    temporary_array<std::uint32_t, gpu> keys;
+    if (shift != 0) {
+      keys = {call_, rows_.size, where_};
+    }
+    next.offsets.zero(call_);
+    const on_gpu::partition_pass pass{shift, shift_, next.offsets.data() + 1, status_,
+                                      if_undecided};
+    launch(on_gpu::count_kernel<threads, From>, reading_blocks(), from, pass);
+    launch(on_gpu::start_kernel<threads>,
+           static_cast<unsigned>(
+               smaller(divide_up(buckets_at(shift_), threads / warp_size),
+                       tuning::counting_blocks_per_multiprocessor * device_->multiprocessors)),
+           pass, done_.offsets.data(), buckets);
+    launch(on_gpu::move_kernel<threads, From>,
+           blocks_for(std::size_t{on_gpu::moved_at_once<payload>} * threads,
+                      tuning::moving_blocks_per_multiprocessor),
+           from, pass, keys.data(), next.payloads.data());
+    done_ = std::move(next);
+    keys_ = std::move(keys);
+    shift_ = shift;
+  }
+
+  template <bool Counts, class From>
+  void add_to_bins(const From& from, const on_gpu::grid_bins& bins, std::size_t bin_bytes) const {
+    const on_gpu::bucket_list buckets{done_.offsets.data(), buckets_at(shift_), shift_};
+    const auto stride = static_cast<unsigned>(smaller(bins.count, std::size_t{1} << shift_));
+    const std::size_t path = rows_.size + (buckets.count - 1) * stride;
+    const std::size_t blocks =
+        larger(divide_up(path, sum_window<payload>::most_terms),
+               clamped(divide_up(path, larger(stride, tuning::least_window_rows)), 1,
+                       tuning::window_blocks_per_multiprocessor * device_->multiprocessors));
+    const auto kernel = on_gpu::window_kernel<threads, Counts, From>;
+    if (stride * bin_bytes > on_gpu::default_shared_bytes) {
+      // If this fails, so does the launch, which explains why. Every call asks for the same limit,
+      // so that host threads cannot lower each other's.
+      on_gpu::succeeded(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                                             cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                             static_cast<int>(device_->most_shared_bytes)));
+    }
+    on_gpu::launch_kernel(call_, where_, kernel,
+                          {static_cast<unsigned>(blocks), threads, stride * bin_bytes}, from,
+                          buckets, bins, stride);
+  }
+
+  call_name call_;
+  place<gpu> where_;
+  on_gpu::context_switch scope_;
+  const on_gpu::device_state* device_;
+  Rows rows_;
+  keyed_status* status_;
+  unsigned shift_; ///< the rows in `done_` are grouped by their keys shifted right this far
+  grouped<payload, gpu> done_;
+  temporary_array<std::uint32_t, gpu> keys_;
+};
+
+} // namespace reckon::detail
+#pragma GCC visibility pop

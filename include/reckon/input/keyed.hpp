@@ -1,0 +1,142 @@
+// Inputs with keys, as the back ends see them. A row is what has one key: a single element, or a
+// row of a matrix. A bin is all the rows that have one key.
+#pragma once
+
+#include <reckon/base/config.hpp>
+#include <reckon/base/record.hpp>
+#include <reckon/base/tuple.hpp>
+#include <reckon/input/formula.hpp>
+#include <reckon/reduction/by_key.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace reckon::detail {
+
+/// A value, unless a filter left it out.
+template <class T>
+struct maybe {
+  T value;
+  bool kept;
+};
+
+/// An array, read as a matrix of one column.
+template <class Source>
+struct column_source {
+  Source source;
+
+  [[nodiscard]] RECKON_HOST_DEVICE decltype(auto) at(std::size_t row,
+                                                     std::size_t /*column*/) const {
+    return source[row];
+  }
+};
+
+template <class Source>
+struct matrix_source {
+  Source source;
+  std::size_t row_step;
+  std::size_t column_step;
+
+  [[nodiscard]] RECKON_HOST_DEVICE decltype(auto) at(std::size_t row, std::size_t column) const {
+    return source[row * row_step + column * column_step];
+  }
+};
+
+template <class T>
+struct maybe_sink {
+  maybe<T>* to;
+
+  RECKON_HOST_DEVICE void operator()(const T& value) const { *to = {value, true}; }
+};
+
+/// A formula with its sources, which can be evaluated at any row and column. This is the interface
+/// of a `Table`.
+template <class Formula, class... Sources>
+struct formula_table {
+  using value_type = Formula::value_type;
+  static constexpr bool filters = Formula::filters;
+
+  Formula formula;
+  tuple<Sources...> sources;
+
+  [[nodiscard]] RECKON_HOST_DEVICE maybe<value_type> at(std::size_t row, std::size_t column) const {
+    return evaluated(row, column, std::index_sequence_for<Sources...>{});
+  }
+
+private:
+  template <std::size_t... Indices>
+  [[nodiscard]] RECKON_HOST_DEVICE maybe<value_type>
+  evaluated(std::size_t row, std::size_t column, std::index_sequence<Indices...> /*all*/) const {
+    maybe<value_type> got{};
+    detail::evaluate(formula, maybe_sink<value_type>{&got},
+                     member<Indices>(sources).at(row, column)...);
+    return got;
+  }
+};
+
+/// Turns a table's elements into the records of first_best_reduction.
+template <class Table, class Order>
+struct ranked_table {
+  using value_type = first_best_reduction::record_type;
+  static constexpr bool filters = Table::filters;
+
+  Table table;
+
+  [[nodiscard]] RECKON_HOST_DEVICE maybe<value_type> at(std::size_t row, std::size_t column) const {
+    const auto got = table.at(row, column);
+    return {first_best_reduction::record_of(Order::with_equal_nans(Order::of(got.value.fields[0])),
+                                            row),
+            got.kept};
+  }
+};
+
+/// A checked key has 32 bits. The values above the last possible bin say why a row has no key.
+inline constexpr std::uint32_t most_bins = 1U << 31;
+inline constexpr std::uint32_t left_out_key = most_bins;
+inline constexpr std::uint32_t bad_key = most_bins + 1;
+
+/// A row's key, and its payload: what goes with the key when rows are grouped.
+template <class Payload>
+struct keyed_term {
+  std::uint32_t key;
+  Payload payload;
+};
+
+/// Reads each row's key and payload. If `CarriesValues`, the payload is the row's one number.
+/// Otherwise it is the row's index, and `table` is read only to see whether a filter keeps any of
+/// the row.
+template <class Table, class Keys, bool CarriesValues>
+struct keyed_rows {
+  using payload = std::conditional_t<CarriesValues, typename Table::value_type,
+                                     record<std::size_t, 1>>::field_type;
+
+  Table table;
+  Keys keys;
+  std::size_t size;
+  std::size_t width;
+  std::size_t bins;
+
+  RECKON_HOST_DEVICE keyed_term<payload> operator[](std::size_t row) const {
+    if constexpr (CarriesValues) {
+      const auto got = table.at(row, 0);
+      return {got.kept ? key_of(row) : left_out_key, got.value.fields[0]};
+    } else {
+      bool kept = !Table::filters;
+      for (std::size_t column = 0; !kept && column < width; ++column) {
+        kept = table.at(row, column).kept;
+      }
+      return {kept ? key_of(row) : left_out_key, row};
+    }
+  }
+
+private:
+  /// A negative key converts to a value beyond any number of bins.
+  [[nodiscard]] RECKON_HOST_DEVICE std::uint32_t key_of(std::size_t row) const {
+    const auto key = static_cast<std::size_t>(+keys.at(row, 0).value);
+    return key < bins ? static_cast<std::uint32_t>(key) : bad_key;
+  }
+};
+
+} // namespace reckon::detail

@@ -1,0 +1,75 @@
+// The bins of the GPU's sums by key, run on the host against MPFR.
+#include "support/data.hpp"
+#include "support/oracle.hpp"
+#include "support/testing.hpp"
+
+#include <reckon/exact/bounds.hpp>
+#include <reckon/exact/sum_window.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+using namespace reckon::detail;
+
+namespace {
+
+/// `above` stands for a larger term in another bin, and `others` for the terms of all other bins.
+template <bool Counts, class T>
+enclosure<1> window_sum(const std::vector<T>& values, unsigned above, std::size_t others) {
+  unsigned level = 0;
+  for (const T x : values) {
+    level = std::max(level, sum_window<T>::level_of(x));
+  }
+  const sum_window<T> window(std::min<unsigned>(level + above, ieee<T>::special_field),
+                             values.size() + others);
+  unsigned words[sum_window<T>::words + 1];
+  sum_window<T>::clear(&words[0], 1);
+  for (const T x : values) {
+    window.template add<Counts>(&words[0], 1, x);
+  }
+  const window_total total = sum_window<T>::total_of(&words[0], 1);
+  REQUIRE((Counts ? total.count() == values.size() : total.count() <= values.size()));
+  REQUIRE((total.state != 0) == !values.empty());
+  return window.enclose(total);
+}
+
+} // namespace
+
+TEMPLATE_TEST_CASE("a window encloses its sum, and decides ordinary data", "[exact]", float,
+                   double) {
+  for (const testing::family kind : testing::families) {
+    int decided = 0;
+    for (std::uint64_t seed = 0; seed < 300; ++seed) {
+      const auto values = testing::make_data<TestType>(kind, seed * seed % 101, seed);
+      const auto above = static_cast<unsigned>(seed % 3 == 0 ? seed / 2 : 0);
+      const std::size_t others = seed % 5 == 0 ? 0 : std::size_t{1} << seed % 30;
+      const enclosure<1> sum = seed % 2 == 0 ? window_sum<true>(values, above, others)
+                                             : window_sum<false>(values, above, others);
+      CAPTURE(kind, seed);
+      if (is_finite(sum)) {
+        REQUIRE(oracle::encloses(values, 1, std::vector{sum.head}, sum.rest.down, sum.rest.up));
+      }
+      if (const auto got = rounded<TestType>(sum); !values.empty() && !is_undecided(got)) {
+        REQUIRE(testing::bits(got) == testing::bits(oracle::total(values, 1)));
+      }
+      decided += above == 0 && !is_undecided(rounded<TestType>(sum)) ? 1 : 0;
+    }
+    if (kind == testing::family::normal || kind == testing::family::special ||
+        kind == testing::family::zeros || kind == testing::family::few_bits) {
+      CHECK(decided >= 195);
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("a window has room for its count of the largest term", "[exact]", float,
+                   double) {
+  for (const std::size_t count : {1U, 127U, 1023U, 65'535U}) {
+    for (const TestType sign : {TestType{1}, TestType{-1}}) {
+      const std::vector values(count, std::nextafter(sign, TestType{0}));
+      CHECK(rounded<TestType>(window_sum<false>(values, 0, 0)) == oracle::total(values, 1));
+    }
+  }
+}
