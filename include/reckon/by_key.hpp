@@ -75,7 +75,6 @@ private:
     const detail::place<Backend> where = detail::begin_call_for_host(call, keys.view);
     detail::runtime<Backend>::refuse_capture(call, where, "make the index beforehand");
     const detail::keyed_results<char, Backend> there(call, 0, where);
-    detail::runtime<Backend>::set_bytes(call, there.status(), std::byte{0}, there.bytes(), where);
     auto rows = detail::group_rows(call, where, detail::table_of(keys.view), keys, {bins, 1, true},
                                    there.status());
     detail::check_keys(call, where, keys, bins, there.download());

@@ -25,12 +25,11 @@ enclosure<1> window_sum(const std::vector<T>& values, unsigned above, std::size_
   }
   const sum_window<T> window(std::min<unsigned>(level + above, ieee<T>::special_field),
                              values.size() + others);
-  unsigned words[sum_window<T>::words + 1];
-  sum_window<T>::clear(&words[0], 1);
+  auto bin = window_bin::empty();
   for (const T x : values) {
-    window.template add<Counts>(&words[0], 1, x);
+    window.template add<Counts>(bin, x);
   }
-  const window_total total = sum_window<T>::total_of(&words[0], 1);
+  const window_total total = bin.total();
   REQUIRE((Counts ? total.count() == values.size() : total.count() <= values.size()));
   REQUIRE((total.state != 0) == !values.empty());
   return window.enclose(total);

@@ -82,9 +82,6 @@ public:
       if constexpr (Groups > 1) {
         input_.formula.function.group = group;
       }
-      if (group == 0 || writes_early) {
-        runtime<backend>::set_bytes(call_, status_, std::byte{0}, sizeof *status_, where_);
-      }
       out_ = {out + group, Groups};
       seeds_ = {Seeded ? seeds + group : nullptr, Groups};
       if constexpr (carries_values) {
@@ -148,6 +145,7 @@ private:
     const std::size_t* order = nullptr;
     const std::size_t* offsets = nullptr;
     if constexpr (leaf::is_indexed) {
+      runtime<backend>::set_bytes(call_, status_, std::byte{0}, sizeof *status_, where_);
       order = first().keys.order.source.data;
       offsets = first().keys.offsets;
     } else {

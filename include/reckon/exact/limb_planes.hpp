@@ -105,23 +105,27 @@ private:
     }
   };
 
-  /// A limb may wrap around. Only the thread whose addition wrapped it sees that in the old value,
-  /// and that thread adds the lost 2^64 to the next limb.
+  /// Returns whether the limb wrapped around. Only the thread whose addition wrapped it sees that.
+  [[nodiscard]] RECKON_HOST_DEVICE bool wraps_on_adding(std::size_t bin, unsigned limb,
+                                                        std::int64_t amount) const {
+    const std::int64_t old = atomic_add(plane(limb)[bin], amount);
+    if (old == 0) { // a limb's first addition finds this, and few others do
+      set_bits(header->used, std::uint64_t{1} << limb);
+      atomic_or(seen()[bin], seen_plus); // the signs matter only to tell if every term is -0
+    }
+    const auto sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(old) +
+                                               static_cast<std::uint64_t>(amount));
+    return ((old ^ sum) & (amount ^ sum)) < 0;
+  }
+
+  /// After a wrap, the lost 2^64 goes to the next limb. The first addition is outside the loop, for
+  /// the reason that window_bin::add gives.
   RECKON_HOST_DEVICE void add_to_limb(std::size_t bin, unsigned limb, std::int64_t amount) const {
     constexpr std::int64_t wrap = std::int64_t{1} << (64 - format::digit_bits);
-    RECKON_DETAIL_NO_UNROLL
-    for (; limb < format::limb_count; ++limb) {
-      const std::int64_t old = atomic_add(plane(limb)[bin], amount);
-      if (old == 0) { // a limb's first addition finds this, and few others do
-        set_bits(header->used, std::uint64_t{1} << limb);
-        atomic_or(seen()[bin], seen_plus); // the signs matter only to tell if every term is -0
+    if (wraps_on_adding(bin, limb, amount)) [[unlikely]] {
+      RECKON_DETAIL_NO_UNROLL
+      while (++limb < format::limb_count && wraps_on_adding(bin, limb, amount < 0 ? -wrap : wrap)) {
       }
-      const auto sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(old) +
-                                                 static_cast<std::uint64_t>(amount));
-      if (((old ^ sum) & (amount ^ sum)) >= 0) {
-        return;
-      }
-      amount = amount < 0 ? -wrap : wrap;
     }
   }
 

@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace reckon::detail {
 
@@ -33,22 +34,70 @@ struct window_total {
   [[nodiscard]] RECKON_HOST_DEVICE std::size_t count() const { return state >> bin_flag_bits; }
 };
 
+/// One bin, as threads add to it. Its integer is held in 32-bit words, because shared memory has no
+/// wider atomic addition. With an odd number of words in all, bins spread over the memory's banks.
+struct window_bin {
+  /// Each word starts here and not at zero, so that a sum which changes its sign carries nothing.
+  static constexpr unsigned bias = 1U << 31;
+  /// The most terms that `state` can count.
+  static constexpr std::size_t most_terms = (1U << (32 - bin_flag_bits)) - 1;
+
+  unsigned words[4];
+  unsigned state;
+
+  RECKON_HOST_DEVICE static window_bin empty() { return {{bias, bias, bias, bias}, 0}; }
+
+  RECKON_HOST_DEVICE void count_one() { atomic_add(state, 1U << bin_flag_bits); }
+
+  /// Adds value * 2^shift, for a shift below 64. Any number of threads may do so at once.
+  ///
+  /// There is no loop here. After a loop that waits on an atomic operation, nvcc lets a warp's
+  /// lanes stay apart, which makes the kernel five times as slow.
+  template <class Value>
+  RECKON_HOST_DEVICE void add(Value value, unsigned shift) {
+    unsigned* const word = &words[shift / 32];
+    const unsigned digit = static_cast<unsigned>(value) << shift % 32;
+    const unsigned old = atomic_add(word[0], digit);
+    Value rest = (value >> 1 >> (31 - shift % 32)) + (old + digit < old ? 1 : 0);
+    rest = add_digit(word[1], rest);
+    if (sizeof(Value) == 8 || rest != 0) {
+      rest = add_digit(word[2], rest);
+      if (rest != 0 && shift < 32) [[unlikely]] {
+        add_digit(word[3], rest);
+      }
+    }
+    if (old == bias) [[unlikely]] { // the bin's first term finds this, and few others do
+      atomic_or(state, bin_has_term);
+    }
+  }
+
+  [[nodiscard]] RECKON_HOST_DEVICE window_total total() const {
+    window_total all{0, state};
+    for (unsigned i = 0; i < 4; ++i) {
+      all.sum += int128{static_cast<std::int32_t>(words[i] - bias)} << 32 * i;
+    }
+    return all;
+  }
+
+private:
+  /// Adds the low 32 bits of `rest`, and returns what is left for the next word. The addition
+  /// returns the old word, which tells this thread whether it must carry.
+  template <class Value>
+  RECKON_HOST_DEVICE static Value add_digit(unsigned& word, Value rest) {
+    const auto digit = static_cast<unsigned>(rest);
+    const unsigned old = digit != 0 ? atomic_add(word, digit) : 0;
+    return (rest >> 16 >> 16) + (old + digit < old ? 1 : 0);
+  }
+};
+
 /// The binary places that the bins hold, which are the same for all. They run down from the largest
 /// term, and a term's bits below them are dropped.
-///
-/// A bin is `words` 32-bit words, because shared memory has no wider atomic addition. Then comes
-/// one word for its state. All those words lie `stride` apart.
 template <real T>
 class sum_window {
   using format = ieee<T>;
-  /// Each word starts here and not at zero, so that a sum which changes its sign carries nothing.
-  static constexpr unsigned bias = 1U << 31;
+  using signed_bits = std::make_signed_t<bits_of<T>>;
 
 public:
-  static constexpr unsigned words = std::same_as<T, float> ? 3 : 4;
-  /// The most terms that one bin's words may take.
-  static constexpr std::size_t most_terms = (1U << (32 - bin_flag_bits)) - 1;
-
   /// Rises with a finite value's exponent, and is zero for infinities and NaNs.
   RECKON_HOST_DEVICE static unsigned level_of(T x) {
     return (decode(x).position + 1) & format::special_field;
@@ -57,68 +106,42 @@ public:
   /// The window for `terms` terms in all, whose greatest level is given. It leaves room for their
   /// sum, for a sign and for the bias.
   RECKON_HOST_DEVICE sum_window(unsigned highest_level, std::size_t terms) {
-    const int room = 32 * int{words} - 2 - format::precision - (64 - leading_zeros(terms));
-    lowest_ = larger<int>(static_cast<int>(highest_level) - 1 - smaller<int>(room, 63), 1);
-  }
-
-  RECKON_HOST_DEVICE static void clear(unsigned* bin, unsigned stride) {
-    for (unsigned i = 0; i < words; ++i) {
-      bin[std::size_t{i * stride}] = bias;
-    }
-    bin[std::size_t{words * stride}] = 0;
+    const int room = 126 - format::precision - (64 - leading_zeros(terms));
+    const int highest = larger<int>(static_cast<int>(highest_level) - 1, 1);
+    lowest_ = larger<int>(highest - smaller<int>(room, 63), 1);
+    most_shift_ = static_cast<unsigned>(highest - lowest_);
   }
 
   /// Any number of threads may add to a bin at once. If `Counts`, its count includes every term.
   template <bool Counts>
-  RECKON_HOST_DEVICE void add(unsigned* bin, unsigned stride, T x) const {
-    unsigned& state = bin[std::size_t{words * stride}];
+  RECKON_HOST_DEVICE void add(window_bin& bin, T x) const {
     if constexpr (Counts) {
-      atomic_add(state, 1U << bin_flag_bits);
+      bin.count_one();
     }
-    const decoded<T> term = decode(x);
-    auto magnitude = static_cast<std::int64_t>(term.significand);
-    int shift = static_cast<int>(term.position) - lowest_;
-    if (shift < 0 || magnitude == 0 || term.position == format::special_field) [[unlikely]] {
-      if (magnitude == 0 || term.position == format::special_field) {
-        atomic_or(state, flag_for(x));
+    const bits_of<T> bits = to_bits(x);
+    const auto field =
+        static_cast<unsigned>(top_word(x)) << 1 >> (32 - format::width + format::precision);
+    auto magnitude =
+        static_cast<signed_bits>((bits & (format::hidden_bit - 1)) | format::hidden_bit);
+    unsigned shift = field - static_cast<unsigned>(lowest_);
+    if (shift > most_shift_) [[unlikely]] { // x is tiny, zero, subnormal, infinite or a NaN
+      if (is_zero(x) || field == format::special_field) {
+        atomic_or(bin.state, flag_for(x));
         return;
       }
-      const int dropped = smaller<int>(-shift, 62);
-      if (magnitude >> dropped << dropped != magnitude) {
-        atomic_or(state, bin_is_inexact);
+      const decoded<T> term = decode(x);
+      const int dropped =
+          smaller<int>(lowest_ - static_cast<int>(term.position), format::width - 1);
+      if (term.significand >> dropped << dropped != term.significand) {
+        atomic_or(bin.state, bin_is_inexact);
         if constexpr (!Counts) {
-          atomic_add(state, 1U << bin_flag_bits);
+          bin.count_one();
         }
       }
-      magnitude >>= dropped;
+      magnitude = static_cast<signed_bits>(term.significand >> dropped);
       shift = 0;
     }
-
-    // The term is added a word at a time, from its lowest. Each addition returns the old word,
-    // which tells this thread whether it must carry.
-    const std::int64_t value = term.sign < 0 ? -magnitude : magnitude;
-    const auto offset = static_cast<unsigned>(shift) % 32;
-    unsigned word = static_cast<unsigned>(shift) / 32;
-    auto digit = static_cast<unsigned>(value) << offset;
-    unsigned old = atomic_add(bin[std::size_t{word * stride}], digit);
-    if (old == bias) { // the bin's first term finds this, and few others do
-      atomic_or(state, bin_has_term);
-    }
-    std::int64_t rest = (value >> (32 - offset)) + (old + digit < old ? 1 : 0);
-    RECKON_DETAIL_NO_UNROLL
-    while (rest != 0 && ++word < words) {
-      digit = static_cast<unsigned>(rest);
-      old = atomic_add(bin[std::size_t{word * stride}], digit);
-      rest = (rest >> 32) + (old + digit < old ? 1 : 0);
-    }
-  }
-
-  RECKON_HOST_DEVICE static window_total total_of(const unsigned* bin, unsigned stride) {
-    window_total total{0, bin[std::size_t{words * stride}]};
-    for (unsigned i = 0; i < words; ++i) {
-      total.sum += int128{static_cast<std::int32_t>(bin[std::size_t{i * stride}] - bias)} << 32 * i;
-    }
-    return total;
+    bin.add(top_word(x) < 0 ? -magnitude : magnitude, shift);
   }
 
   /// On the host this needs the default floating-point environment.
@@ -163,6 +186,7 @@ private:
   }
 
   int lowest_; ///< the position, as decode() gives it, of a term whose last bit is one unit
+  unsigned most_shift_;
 };
 
 } // namespace reckon::detail

@@ -72,9 +72,9 @@ struct bin_source {
 template <class Table, bool HasColumns, bool Seeded>
 struct bin_lines {
   static constexpr arrangement arranged = arrangement::ragged;
-  /// The offsets are valid either way. But the GPU's kernel for short segments runs only on lines
-  /// that need checking, and it suits bins of one column.
-  static constexpr bool always_valid = HasColumns;
+  /// The offsets are valid. But the GPU's kernel for short segments runs only on lines that need
+  /// checking, and most bins are short.
+  static constexpr bool always_valid = false;
 
   Table table;
   const std::size_t* order;

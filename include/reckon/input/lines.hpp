@@ -121,6 +121,10 @@ struct table_lines {
   }
 };
 
+/// A leaf whose lines are the columns of bins. It has length_of(line) in place of start(line).
+template <class Leaf>
+concept bin_columns = requires(const Leaf& leaf) { leaf.length_of(0); };
+
 /// An input with `count` results. The first leaf decides how the work is laid out.
 template <class Formula, class First, class... Others>
 struct lines_input {
@@ -130,6 +134,7 @@ struct lines_input {
   static constexpr bool filters = Formula::filters;
   static constexpr arrangement arranged = First::arranged;
   static constexpr bool always_valid = First::always_valid;
+  static constexpr bool has_bin_columns = bin_columns<First>;
 
   Formula formula;
   tuple<First, Others...> leaves;
@@ -139,7 +144,7 @@ struct lines_input {
   [[nodiscard]] RECKON_HOST_DEVICE const First& first() const { return member<0>(leaves); }
 
   [[nodiscard]] RECKON_HOST_DEVICE std::size_t length(std::size_t line) const {
-    if constexpr (requires(const First& leaf) { leaf.length_of(0); }) {
+    if constexpr (has_bin_columns) {
       return first().length_of(line);
     } else {
       return first().start(line + 1) - first().start(line);
@@ -149,7 +154,7 @@ struct lines_input {
   /// Checks a segment's offsets and lengths. They may be in device memory, so the host could not
   /// check them beforehand.
   [[nodiscard]] RECKON_HOST_DEVICE defect defect_of([[maybe_unused]] std::size_t line) const {
-    if constexpr (always_valid) {
+    if constexpr (always_valid || has_bin_columns) {
       return defect::none;
     } else {
       return leaves.spread([line](const First& one, const Others&... others) {

@@ -58,7 +58,7 @@ void check_schedule(const Input& input, const schedule_limits& limits, bool (*wa
     bool is_taken = wanted(g);
     if constexpr (!Input::always_valid) {
       is_taken = is_taken && (!skips_short || (is_heavy(input, g - g % warp_size) &&
-                                               input.length(g) > tuning::short_segment));
+                                               input.length(g) > most_in_short_segment<Input>));
     }
     right = right && slices[g].empty() != is_taken;
     for (const auto& [slice, entry] : slices[g]) {
@@ -140,6 +140,7 @@ TEST_CASE("the warps cover each column of each bin once", "[tiles]") {
     CAPTURE(seed);
     check_schedule(input, limit_sets[seed % 4], every_line);
     check_schedule(input, limit_sets[seed % 4], some_lines);
+    check_schedule(input, limit_sets[seed % 4], every_line, true, true);
   }
 }
 

@@ -80,10 +80,12 @@ class grouping<cpu, Rows> {
   using payload = Rows::payload;
 
 public:
-  /// Both steps below skip a row that has a bad key, and note the first such row in `status`.
-  /// Neither need wait.
+  /// `*status` is zeroed before the first of the two steps below. They skip a row that has a bad
+  /// key, and note the first such row there. Neither need wait.
   grouping(call_name call, const place<cpu>& /*where*/, const Rows& rows, keyed_status* status)
-      : call_(call), rows_(rows), status_(status), shares_(shares_for(rows)) {}
+      : call_(call), rows_(rows), status_(status), shares_(shares_for(rows)) {
+    *status = {};
+  }
 
   /// Pass one of a sum or mean, whose payloads are the terms. Calls a bin_finisher for each bin, of
   /// which there must be at least one.

@@ -48,8 +48,8 @@ struct bin_schedule {
       return panel * teams.stride + teams.team_at(lane);
     };
     stretches.for_each_line(
-        input.first().segments, {at.item / panels, at.lane, true, false}, teams,
-        [&](lane_task mine) {
+        input.first().segments, {at.item / panels, at.lane, true, at.skips_short}, teams,
+        at.skips_short ? most_in_short_segment<Input> + 1 : 0, [&](lane_task mine) {
           const std::size_t bin = mine.line;
           const unsigned active = lanes_where(at.lane, [&](unsigned lane) {
             return column_at(lane) < layout.width && wanted(layout.line_of(bin, column_at(lane)));

@@ -41,9 +41,17 @@ public:
 
   template <class Finisher>
   void estimate_sums(const Finisher& finish) {
-    constexpr std::size_t bin_bytes = (sum_window<payload>::words + 1) * sizeof(unsigned);
+    if (rows_.size <= tuning::most_rows_for_one_block &&
+        rows_.bins <= tuning::most_bins_for_one_block) {
+      on_gpu::launch_kernel(
+          call_, where_, on_gpu::few_rows_kernel<tuning::one_block_threads, Rows, Finisher>,
+          {1, tuning::one_block_threads, rows_.bins * sizeof(window_bin)}, rows_, finish);
+      has_status_ = true;
+      return;
+    }
+    zero_status_once();
     const std::size_t room =
-        smaller(device_->most_shared_bytes / bin_bytes, tuning::most_window_bins);
+        smaller(device_->most_shared_bytes / sizeof(window_bin), tuning::most_window_bins);
     const auto shift = static_cast<unsigned>(std::bit_width(room) - 1);
     if (shift_ > shift) {
       partition_to(shift, false);
@@ -52,12 +60,12 @@ public:
     const temporary_array<std::uint64_t, gpu> words(
         call_, rows_.bins * on_gpu::grid_bins::words_per_bin, where_);
     const on_gpu::grid_bins bins{words.data(), rows_.bins, rows_.size, status_};
-    if (has_begun()) {
+    if (has_stored_rows()) {
       words.zero(call_);
-      add_to_bins<Finisher::needs_count>(stored(), bins, bin_bytes);
+      add_to_bins<Finisher::needs_count>(stored(), bins);
     } else {
       launch(on_gpu::level_kernel<threads, Rows>, reading_blocks(), rows_, bins);
-      add_to_bins<Finisher::needs_count>(rows_, bins, bin_bytes);
+      add_to_bins<Finisher::needs_count>(rows_, bins);
     }
     on_gpu::launch_kernel(
         call_, where_, on_gpu::finish_bins_kernel<payload, Finisher>,
@@ -66,12 +74,13 @@ public:
   }
 
   grouped<payload, gpu> finish(bool if_undecided) {
+    zero_status_once();
     partition_to(0, if_undecided);
     return std::move(done_);
   }
 
 private:
-  [[nodiscard]] bool has_begun() const { return done_.offsets.data() != nullptr; }
+  [[nodiscard]] bool has_stored_rows() const { return done_.offsets.data() != nullptr; }
   [[nodiscard]] std::size_t buckets_at(unsigned shift) const {
     return ((larger(rows_.bins, 1) - 1) >> shift) + 1;
   }
@@ -79,15 +88,20 @@ private:
     return {keys_.data(), done_.payloads.data(), done_.offsets.data() + buckets_at(shift_)};
   }
 
-  /// The blocks for `tile_rows` rows each, up to `each` on a multiprocessor.
-  [[nodiscard]] unsigned blocks_for(std::size_t tile_rows, std::size_t each) const {
+  /// The blocks for `each` of these items each, up to one wave.
+  [[nodiscard]] unsigned blocks_for(std::size_t items, std::size_t each) const {
     return static_cast<unsigned>(
-        clamped(divide_up(rows_.size, tile_rows), 1, each * device_->multiprocessors));
+        clamped(divide_up(items, each), 1, tuning::keyed_blocks * device_->multiprocessors));
   }
 
   [[nodiscard]] unsigned reading_blocks() const {
-    return blocks_for(std::size_t{tuning::keys_in_flight} * threads,
-                      tuning::counting_blocks_per_multiprocessor);
+    return blocks_for(rows_.size, std::size_t{tuning::keys_in_flight} * threads);
+  }
+
+  void zero_status_once() {
+    if (!std::exchange(has_status_, true)) {
+      runtime<gpu>::set_bytes(call_, status_, std::byte{0}, sizeof *status_, where_);
+    }
   }
 
   template <class... Parameters>
@@ -102,7 +116,7 @@ private:
     for (auto passes = static_cast<unsigned>(larger(divide_up(shift_ - last_shift, most_bits), 1));
          passes > 0; --passes) {
       const unsigned shift = shift_ - (shift_ - last_shift) / passes;
-      if (has_begun()) {
+      if (has_stored_rows()) {
         take_pass(stored(), shift, if_undecided);
       } else {
         take_pass(rows_, shift, if_undecided);
@@ -122,40 +136,36 @@ private:
     const on_gpu::partition_pass pass{shift, shift_, next.offsets.data() + 1, status_,
                                       if_undecided};
     launch(on_gpu::count_kernel<threads, From>, reading_blocks(), from, pass);
-    launch(on_gpu::start_kernel<threads>,
-           static_cast<unsigned>(
-               smaller(divide_up(buckets_at(shift_), threads / warp_size),
-                       tuning::counting_blocks_per_multiprocessor * device_->multiprocessors)),
-           pass, done_.offsets.data(), buckets);
+    launch(on_gpu::start_kernel<threads>, blocks_for(buckets_at(shift_), threads / warp_size), pass,
+           done_.offsets.data(), buckets);
     launch(on_gpu::move_kernel<threads, From>,
-           blocks_for(std::size_t{on_gpu::moved_at_once<payload>} * threads,
-                      tuning::moving_blocks_per_multiprocessor),
-           from, pass, keys.data(), next.payloads.data());
+           blocks_for(rows_.size, std::size_t{on_gpu::moved_at_once<payload>} * threads), from,
+           pass, keys.data(), next.payloads.data());
     done_ = std::move(next);
     keys_ = std::move(keys);
     shift_ = shift;
   }
 
   template <bool Counts, class From>
-  void add_to_bins(const From& from, const on_gpu::grid_bins& bins, std::size_t bin_bytes) const {
+  void add_to_bins(const From& from, const on_gpu::grid_bins& bins) const {
     const on_gpu::bucket_list buckets{done_.offsets.data(), buckets_at(shift_), shift_};
-    const auto stride = static_cast<unsigned>(smaller(bins.count, std::size_t{1} << shift_));
-    const std::size_t path = rows_.size + (buckets.count - 1) * stride;
+    const auto bucket_bins = static_cast<unsigned>(smaller(bins.count, std::size_t{1} << shift_));
+    const std::size_t path = rows_.size + (buckets.count - 1) * bucket_bins;
     const std::size_t blocks =
-        larger(divide_up(path, sum_window<payload>::most_terms),
-               clamped(divide_up(path, larger(stride, tuning::least_window_rows)), 1,
-                       tuning::window_blocks_per_multiprocessor * device_->multiprocessors));
+        larger(divide_up(path, window_bin::most_terms),
+               blocks_for(path, larger(bucket_bins, tuning::least_window_rows)));
     const auto kernel = on_gpu::window_kernel<threads, Counts, From>;
-    if (stride * bin_bytes > on_gpu::default_shared_bytes) {
+    if (bucket_bins * sizeof(window_bin) > on_gpu::default_shared_bytes) {
       // If this fails, so does the launch, which explains why. Every call asks for the same limit,
       // so that host threads cannot lower each other's.
       on_gpu::succeeded(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
                                              cudaFuncAttributeMaxDynamicSharedMemorySize,
                                              static_cast<int>(device_->most_shared_bytes)));
     }
-    on_gpu::launch_kernel(call_, where_, kernel,
-                          {static_cast<unsigned>(blocks), threads, stride * bin_bytes}, from,
-                          buckets, bins, stride);
+    on_gpu::launch_kernel(
+        call_, where_, kernel,
+        {static_cast<unsigned>(blocks), threads, bucket_bins * sizeof(window_bin)}, from, buckets,
+        bins, bucket_bins);
   }
 
   call_name call_;
@@ -164,6 +174,7 @@ private:
   const on_gpu::device_state* device_;
   Rows rows_;
   keyed_status* status_;
+  bool has_status_ = false; ///< whether `*status_` has been zeroed
   unsigned shift_; ///< the rows in `done_` are grouped by their keys shifted right this far
   grouped<payload, gpu> done_;
   temporary_array<std::uint32_t, gpu> keys_;

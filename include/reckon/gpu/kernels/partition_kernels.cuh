@@ -12,6 +12,7 @@
 #include <reckon/exact/sum_window.hpp>
 #include <reckon/gpu/kernels/collectives.cuh>
 #include <reckon/gpu/kernels/elementwise.cuh>
+#include <reckon/gpu/kernels/tiles.hpp>
 #include <reckon/gpu/kernels/warp.hpp>
 #include <reckon/input/keyed.hpp>
 
@@ -53,16 +54,19 @@ __device__ std::size_t size_of(const Rows& rows) {
 /// threadIdx.x. Rows from `end` on are left out.
 template <unsigned Count, unsigned Threads, class Payload>
 struct row_tile {
+  static constexpr std::size_t size = std::size_t{Count} * Threads;
+
   keyed_term<Payload> terms[Count];
 
   template <class Rows>
   __device__ row_tile(const Rows& rows, std::size_t first, std::size_t end) {
     // A whole tile has no bounds checks, so that all its loads are in flight at once.
-    if (end - first >= std::size_t{Count} * Threads) {
+    if (end - first >= size) {
 #pragma unroll
       for (unsigned k = 0; k < Count; ++k) {
         terms[k] = rows[first + threadIdx.x + std::size_t{k} * Threads];
       }
+      issue_loads();
     } else {
 #pragma unroll
       for (unsigned k = 0; k < Count; ++k) {
@@ -93,11 +97,16 @@ struct row_tile {
   }
 };
 
-/// The whole warp must call this.
-__device__ inline void publish_level(unsigned level, keyed_status* status) {
+/// The whole warp must call these two.
+__device__ inline unsigned highest_in_warp(unsigned level) {
   for (unsigned distance = 1; distance < warp_size; distance *= 2) {
     level = larger<unsigned>(level, from_lane_at(distance, level));
   }
+  return level;
+}
+
+__device__ inline void publish_level(unsigned level, keyed_status* status) {
+  level = highest_in_warp(level);
   if (threadIdx.x % warp_size == 0 && level > possibly_stale(status->highest_level)) {
     atomic_max(status->highest_level, level);
   }
@@ -136,7 +145,7 @@ struct partition_pass {
 template <unsigned Threads, class Rows>
 __global__ void __launch_bounds__(Threads) count_kernel(Rows rows, partition_pass pass) {
   using tile_type = row_tile<tuning::keys_in_flight, Threads, typename Rows::payload>;
-  constexpr std::size_t tile_rows = std::size_t{tuning::keys_in_flight} * Threads;
+  constexpr std::size_t tile_rows = tile_type::size;
   __shared__ unsigned counts[Threads];
   if (pass.is_called_off()) {
     return;
@@ -228,7 +237,7 @@ inline constexpr unsigned moved_at_once =
 /// Moves each row to its bucket. `keys` is null in the last pass. The first pass over floats or
 /// doubles also finds their highest level.
 template <unsigned Threads, class Rows, class Payload = Rows::payload>
-__global__ void __launch_bounds__(Threads, tuning::least_moving_blocks)
+__global__ void __launch_bounds__(Threads, tuning::keyed_blocks_in_bounds(Threads))
     move_kernel(Rows rows, partition_pass pass, std::uint32_t* keys, Payload* payloads) {
   constexpr unsigned count = moved_at_once<Payload>;
   constexpr unsigned tile_rows = count * Threads;

@@ -145,12 +145,24 @@ struct matrix_schedule {
   }
 };
 
+/// The longest line that short_segments_kernel always finishes. A bin's columns have one length, so
+/// their lanes never wait for each other.
+template <class Input>
+inline constexpr unsigned most_in_short_segment =
+    Input::has_bin_columns ? tuning::lone_segment : tuning::short_segment;
+
 /// Whether the set of 32 segments from `first` has too many elements for one warp of
 /// short_segments_kernel. If so, that kernel leaves the set's long segments to lines_kernel.
 template <class Input>
-RECKON_HOST_DEVICE bool is_heavy(const Input& input, std::size_t first) {
-  return input.first().start(smaller(first + warp_size, input.count)) - input.first().start(first) >
-         tuning::most_in_light_set;
+RECKON_HOST_DEVICE bool is_heavy([[maybe_unused]] const Input& input,
+                                 [[maybe_unused]] std::size_t first) {
+  if constexpr (Input::has_bin_columns) {
+    return true;
+  } else {
+    return input.first().start(smaller(first + warp_size, input.count)) -
+               input.first().start(first) >
+           tuning::most_in_light_set;
+  }
 }
 
 /// The schedule for lines of any lengths, which only the device may know. Picture the lines laid
@@ -200,15 +212,22 @@ struct ragged_schedule {
     }
   }
 
-  /// Calls take(task) for each of the item's lines in turn, with the same task in every lane.
+  /// Calls take(task) for each of the item's lines that has at least `least` elements, with the
+  /// same task in every lane.
   template <class Input, class Take>
   RECKON_HOST_DEVICE void for_each_line(const Input& input, const lane_place& at, team_shape teams,
-                                        const Take& take) const {
+                                        std::size_t least, const Take& take) const {
     const stretch<Input> mine(*this, input, at);
     const std::size_t end = mine.first_line_from(mine.low + mine.item_length);
     RECKON_DETAIL_NO_UNROLL
-    for (std::size_t line = mine.first_line(); line < end; ++line) {
-      take(mine.task_for(teams, line, true));
+    for (std::size_t first = mine.first_line(); first < end; first += warp_size) {
+      unsigned lines = lanes_where(at.lane, [&](unsigned lane) {
+        return first + lane < end && input.length(first + lane) >= least;
+      });
+      RECKON_DETAIL_NO_UNROLL
+      for (; lines != 0; lines &= lines - 1) {
+        take(mine.task_for(teams, first + lowest_lane(lines), true));
+      }
     }
   }
 
@@ -267,7 +286,7 @@ private:
         });
       };
       if (at.skips_short) {
-        left = longer_than(tuning::short_segment);
+        left = longer_than(most_in_short_segment<Input>);
       }
       RECKON_DETAIL_NO_UNROLL
       for (unsigned size = warp_size; left != 0; size /= 2) {

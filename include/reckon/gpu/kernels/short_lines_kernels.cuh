@@ -117,7 +117,7 @@ __global__ void __launch_bounds__(tuning::loop_threads)
     const auto longer_than = [&](unsigned most) {
       return lanes_where(lane, [&](unsigned) { return exists && length > most; });
     };
-    unsigned others = longer_than(tuning::short_segment);
+    unsigned others = longer_than(most_in_short_segment<Input>);
     if (others != 0 && is_heavy(input, first)) {
       found |= found_long_lines;
     } else if (others != 0) {

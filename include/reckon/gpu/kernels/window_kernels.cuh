@@ -51,23 +51,89 @@ struct grid_bins {
   }
 };
 
+/// Returns the highest level of this thread's rows. The blocks stride over the tiles.
+template <unsigned Threads, class Rows>
+__device__ unsigned highest_level_of(const Rows& rows) {
+  using tile = row_tile<tuning::keys_in_flight, Threads, typename Rows::payload>;
+  unsigned level = 0;
+#pragma unroll 1
+  for (std::size_t first = blockIdx.x * tile::size; first < rows.size;
+       first += gridDim.x * tile::size) {
+    level = tile(rows, first, rows.size).highest_level(level);
+  }
+  return level;
+}
+
+/// Adds rows [begin, end) to the block's bins, of which own[0] is for key `first_key`. It also
+/// notes the first bad key. The barriers at its ends follow clearing the bins, and precede reading
+/// them.
+template <unsigned Threads, bool Counts, class Rows, real T>
+__device__ void add_rows(const Rows& rows, std::size_t begin, std::size_t end,
+                         const sum_window<T>& window, window_bin* own, unsigned first_key,
+                         keyed_status* status) {
+  using tile_type = row_tile<tuning::window_rows_in_flight, Threads, T>;
+  __syncthreads();
+  std::size_t bad = npos;
+#pragma unroll 1
+  for (std::size_t first = begin; first < end; first += tile_type::size) {
+    const tile_type tile(rows, first, end);
+    if constexpr (!are_stored<Rows>) {
+      bad = tile.first_bad(first, bad);
+    }
+#pragma unroll
+    for (unsigned k = 0; k < tuning::window_rows_in_flight; ++k) {
+      if (tile.terms[k].key < most_bins) {
+        window.template add<Counts>(own[tile.terms[k].key - first_key], tile.terms[k].payload);
+      }
+    }
+  }
+  status->note_bad_row(bad);
+  __syncthreads();
+}
+
+template <class Finisher, real T>
+__device__ void finish_bin(const Finisher& finish, std::size_t bin, const sum_window<T>& window,
+                           const window_total& total) {
+  finish(bin,
+         Finisher::needs_count ? total.count()
+         : total.state != 0    ? 1
+                               : 0,
+         window.enclose(total));
+}
+
+/// Takes every step for a small input, in one block, and zeroes the status first. It needs shared
+/// memory for all the bins.
+template <unsigned Threads, class Rows, class Finisher, class T = Rows::payload>
+__global__ void __launch_bounds__(Threads) few_rows_kernel(Rows rows, Finisher finish) {
+  extern __shared__ window_bin own_bins[];
+  __shared__ unsigned levels[Threads / warp_size];
+  if (threadIdx.x == 0) {
+    *finish.status = {};
+  }
+  for (unsigned bin = threadIdx.x; bin < rows.bins; bin += Threads) {
+    own_bins[bin] = window_bin::empty();
+  }
+  const unsigned of_warp = highest_in_warp(highest_level_of<Threads>(rows));
+  if (threadIdx.x % warp_size == 0) {
+    levels[threadIdx.x / warp_size] = of_warp;
+  }
+  __syncthreads(); // every warp must have stored its level
+  const sum_window<T> window(highest_in_warp(levels[threadIdx.x % (Threads / warp_size)]),
+                             rows.size);
+  add_rows<Threads, Finisher::needs_count>(rows, 0, rows.size, window, own_bins, 0, finish.status);
+  for (unsigned bin = threadIdx.x; bin < rows.bins; bin += Threads) {
+    finish_bin(finish, bin, window, own_bins[bin].total());
+  }
+}
+
 /// Finds the highest level, for rows that need no partition. It also zeroes the bins.
 template <unsigned Threads, class Rows>
 __global__ void __launch_bounds__(Threads) level_kernel(Rows rows, grid_bins bins) {
-  constexpr std::size_t tile_rows = std::size_t{tuning::keys_in_flight} * Threads;
   for (std::size_t i = index_in_grid(); i < bins.count * grid_bins::words_per_bin;
        i += threads_in_grid()) {
     bins.words[i] = 0;
   }
-  unsigned level = 0;
-#pragma unroll 1
-  for (std::size_t first = blockIdx.x * tile_rows; first < rows.size;
-       first += gridDim.x * tile_rows) {
-    level =
-        row_tile<tuning::keys_in_flight, Threads, typename Rows::payload>(rows, first, rows.size)
-            .highest_level(level);
-  }
-  publish_level(level, bins.status);
+  publish_level(highest_level_of<Threads>(rows), bins.status);
 }
 
 /// How the rows are divided into buckets of 2^shift bins.
@@ -79,14 +145,13 @@ struct bucket_list {
 
 /// Picture the buckets laid end to end, each followed by a gap that stands for the cost of clearing
 /// and reading its bins. Each block takes an equal stretch of that path, which must be at most
-/// sum_window::most_terms long. It needs shared memory for `stride` bins.
+/// window_bin::most_terms long. It needs shared memory for `bucket_bins` bins.
 template <unsigned Threads, bool Counts, class Rows, class T = Rows::payload>
-__global__ void __launch_bounds__(Threads, tuning::least_window_blocks)
-    window_kernel(Rows rows, bucket_list buckets, grid_bins bins, unsigned stride) {
-  extern __shared__ unsigned bin_words[];
-  constexpr unsigned count = tuning::window_rows_in_flight;
+__global__ void __launch_bounds__(Threads, tuning::keyed_blocks_in_bounds(Threads))
+    window_kernel(Rows rows, bucket_list buckets, grid_bins bins, unsigned bucket_bins) {
+  extern __shared__ window_bin own_bins[];
   const sum_window<T> window = bins.window<T>();
-  const std::size_t gap = stride;
+  const std::size_t gap = bucket_bins;
   const auto position = [&](std::size_t bucket) {
     return (are_stored<Rows> ? buckets.offsets[bucket] : bucket * size_of(rows)) + bucket * gap;
   };
@@ -95,10 +160,9 @@ __global__ void __launch_bounds__(Threads, tuning::least_window_blocks)
   std::size_t bucket = first_where(threadIdx.x % warp_size, buckets.count,
                                    [&](std::size_t each) { return position(each + 1) > low; });
 
-  for (unsigned bin = threadIdx.x; bin < stride; bin += Threads) {
-    sum_window<T>::clear(bin_words + bin, stride);
+  for (unsigned bin = threadIdx.x; bin < bucket_bins; bin += Threads) {
+    own_bins[bin] = window_bin::empty();
   }
-  std::size_t bad = npos;
 #pragma unroll 1
   for (; bucket < buckets.count && position(bucket) < low + share; ++bucket) {
     const std::size_t begin = larger(low, position(bucket)) - bucket * gap;
@@ -107,31 +171,15 @@ __global__ void __launch_bounds__(Threads, tuning::least_window_blocks)
       continue;
     }
     const auto first_bin = static_cast<unsigned>(bucket << buckets.shift);
-    __syncthreads(); // the bins must be clear
-#pragma unroll 1
-    for (std::size_t first = begin; first < end; first += std::size_t{count} * Threads) {
-      const row_tile<count, Threads, T> tile(rows, first, end);
-      if constexpr (!are_stored<Rows>) {
-        bad = tile.first_bad(first, bad);
-      }
-#pragma unroll
-      for (unsigned k = 0; k < count; ++k) {
-        if (tile.terms[k].key < most_bins) {
-          window.template add<Counts>(bin_words + (tile.terms[k].key - first_bin), stride,
-                                      tile.terms[k].payload);
-        }
-      }
-    }
-    __syncthreads(); // and complete
-    for (unsigned bin = threadIdx.x; bin < stride; bin += Threads) {
-      const window_total total = sum_window<T>::total_of(bin_words + bin, stride);
+    add_rows<Threads, Counts>(rows, begin, end, window, own_bins, first_bin, bins.status);
+    for (unsigned bin = threadIdx.x; bin < bucket_bins; bin += Threads) {
+      const window_total total = own_bins[bin].total();
       if (total.state != 0) {
         bins.add(std::size_t{first_bin} + bin, total);
-        sum_window<T>::clear(bin_words + bin, stride);
+        own_bins[bin] = window_bin::empty();
       }
     }
   }
-  bins.status->note_bad_row(bad);
 }
 
 template <real T, class Finisher>
@@ -139,12 +187,7 @@ __global__ void __launch_bounds__(tuning::loop_threads)
     finish_bins_kernel(grid_bins bins, Finisher finish) {
   const sum_window<T> window = bins.window<T>();
   for (std::size_t bin = index_in_grid(); bin < bins.count; bin += threads_in_grid()) {
-    const window_total total = bins[bin];
-    finish(bin,
-           Finisher::needs_count ? total.count()
-           : total.state != 0    ? 1
-                                 : 0,
-           window.enclose(total));
+    finish_bin(finish, bin, window, bins[bin]);
   }
 }
 
