@@ -12,8 +12,8 @@ add_executable(cpu_benchmark cpu.cpp cpu_cliffs.cpp)
 target_link_libraries(cpu_benchmark PRIVATE reckon::cpu eigen_peer benchmark::benchmark)
 
 if(TARGET reckon::reckon)
-  reckon_add_program(gpu_benchmark gpu_main.cu accumulators.cu allocations.cpp elementwise.cu
-                     lines.cu ragged.cu reductions.cu statistics.cu transfers.cu)
+  reckon_add_program(gpu_benchmark gpu_main.cu accumulators.cu allocations.cpp by_key.cu
+                     elementwise.cu lines.cu ragged.cu reductions.cu statistics.cu transfers.cu)
   target_link_libraries(gpu_benchmark PRIVATE benchmark::benchmark CUDA::cublas)
   target_include_directories(gpu_benchmark BEFORE PRIVATE ${RECKON_CCCL_INCLUDE_DIR})
   # The peers' headers are not held to this project's warnings.

@@ -4,6 +4,7 @@
 
 #include "rows.hpp"
 
+#include <reckon/by_key.hpp>
 #include <reckon/reckon.hpp>
 
 #include <algorithm>
@@ -203,6 +204,34 @@ void add_shape_rows() {
       });
 }
 
+/// Times sums by uniform keys on one core and on all, beside a plain loop on one.
+template <class T>
+void add_key_rows() {
+  constexpr std::size_t count = 1U << 24;
+  constexpr std::size_t bins = 1U << 16;
+  static const std::vector<int> keys = [] {
+    std::vector<int> made(count);
+    std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): the same data every run
+    std::ranges::generate(made, [&] { return static_cast<int>(random() % bins); });
+    return made;
+  }();
+  const auto plain = [](const std::vector<T>& x) {
+    std::vector<T> out(bins);
+    for (std::size_t i = 0; i < count; ++i) {
+      out[static_cast<std::size_t>(keys[i])] += x[i];
+    }
+    return out;
+  };
+  for (const int threads : {1, 0}) {
+    const std::string row = threads == 1 ? "cpu_key_sums" : "cpu_key_sums_all_cores";
+    add_on_one_core<T>(row, count, "reckon", {}, [threads](const std::vector<T>& x) {
+      reckon::cpu::set_thread_count(threads);
+      return reckon::sum(reckon::by_key(x, keys, bins));
+    });
+    add_on_one_core<T>(row, count, "plain_loop", {}, plain);
+  }
+}
+
 } // namespace
 
 void bench::add_cpu_cliffs() {
@@ -212,4 +241,6 @@ void bench::add_cpu_cliffs() {
   }
   add_shape_rows<float>();
   add_shape_rows<double>();
+  add_key_rows<float>();
+  add_key_rows<double>();
 }

@@ -25,6 +25,7 @@ int main(int count, char** arguments) try {
   bench::add_statistics();
   bench::add_lines();
   bench::add_ragged();
+  bench::add_keys();
   bench::add_accumulators();
   bench::add_elementwise();
   bench::add_transfers();

@@ -23,6 +23,7 @@ void add_reductions();
 void add_statistics();
 void add_lines();
 void add_ragged();
+void add_keys();
 void add_accumulators();
 void add_elementwise();
 void add_transfers();
@@ -53,6 +54,14 @@ enum class shape : std::uint8_t {
   tails,        ///< exp(-t^2 / 2) for t from -40 to 40, repeated, which underflows even as a double
 };
 
+/// SplitMix64.
+__device__ inline std::uint64_t random_bits(std::size_t i, std::uint64_t seed) {
+  std::uint64_t bits = (i + (seed << 40)) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31;
+}
+
 struct generator {
   shape kind;
   std::uint64_t seed;
@@ -69,11 +78,7 @@ struct generator {
       back = 3;
     }
     const bool negated = back != 0 && (kind != shape::orthogonal || i >= half);
-    // SplitMix64
-    std::uint64_t bits = (i - back + (seed << 40)) * 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    bits ^= bits >> 31;
+    const std::uint64_t bits = random_bits(i - back, seed);
 
     constexpr int reach = sizeof(T) == 4 ? 40 : 400;
     const double normal = normcdfinv((static_cast<double>(bits >> 12) + 0.5) * 0x1p-52);

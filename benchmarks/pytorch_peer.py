@@ -1,14 +1,16 @@
 """Adds PyTorch's times to a GPU run's JSON, for each row that PyTorch can compute.
 
 Usage: pytorch_peer.py GPU.json
-As in those rows, the result stays on the device and the host waits once for every ten calls.
+As in those rows, the result stays on the device. The host waits once for every ten calls, or for
+each call with keys.
 """
 
 import json
+import math
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import torch
@@ -31,13 +33,45 @@ def call_for(work: str, x: torch.Tensor) -> Callable[[], object] | None:
     return lambda: reduce(dim=1 if lines[1] == "row" else 0)
 
 
-def seconds_for(call: Callable[[], object]) -> float:
+def keyed_call_for(work: str, x: torch.Tensor) -> Callable[[], object] | None:
+    """Returns a call of index_add, on keys like those of keys.cuh."""
+    keyed = re.fullmatch(r"key_(?:sums|rows_(\d+))_(uniform|skewed|sorted)_(\d+)", work)
+    if keyed is None:
+        return None
+    source = x.view(-1, int(keyed[1])) if keyed[1] else x
+    bins = int(keyed[3])
+    u = torch.rand(len(source), dtype=torch.float64, device="cuda")
+    if keyed[2] == "sorted":
+        u = u.sort().values
+    keys = (u * math.log1p(bins)).expm1() if keyed[2] == "skewed" else u * bins
+    index = keys.int().clamp(max=bins - 1)
+    out = x.new_empty((bins, *source.shape[1:]))
+    return lambda: out.zero_().index_add_(0, index, source)
+
+
+def seconds_for(call: Callable[[], object], calls: int) -> float:
     torch.cuda.synchronize()
     start = time.perf_counter()
-    for _ in range(CALLS):
+    for _ in range(calls):
         call()
     torch.cuda.synchronize()
-    return (time.perf_counter() - start) / CALLS
+    return (time.perf_counter() - start) / calls
+
+
+def times_for(work: str, x: torch.Tensor) -> Iterator[tuple[str, float]]:
+    """Yields the contender and the seconds of each repetition."""
+    keyed = keyed_call_for(work, x)
+    call = keyed or call_for(work, x)
+    if call is None:
+        return
+    for deterministic in (False, True) if keyed else (False,):
+        torch.use_deterministic_algorithms(deterministic)
+        seconds_for(call, 1)
+        for _ in range(REPETITIONS):
+            yield (
+                "pytorch_deterministic" if deterministic else "pytorch",
+                seconds_for(call, 1 if keyed else CALLS),
+            )
 
 
 def main(path: Path) -> None:
@@ -46,14 +80,10 @@ def main(path: Path) -> None:
     rows = {tuple(run["run_name"].split("/")[:3]) for run in results["benchmarks"]}
     for work, element, count in sorted(rows):
         x = torch.randn(int(count), dtype=getattr(torch, element), device="cuda")
-        call = call_for(work, x)
-        if call is None:
-            continue
-        seconds_for(call)
-        for seconds in (seconds_for(call) for _ in range(REPETITIONS)):
+        for contender, seconds in times_for(work, x):
             results["benchmarks"].append(
                 {
-                    "run_name": f"{work}/{element}/{count}/pytorch",
+                    "run_name": f"{work}/{element}/{count}/{contender}",
                     "run_type": "iteration",
                     "real_time": seconds * 1e6,
                     "bytes_per_second": x.nbytes / seconds,

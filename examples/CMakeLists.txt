@@ -4,9 +4,9 @@ include_directories(.)
 
 # These are one source for either default back end. The others are for the GPU alone.
 set(portable quick_start chunks column_statistics conjugate_gradients monte_carlo)
-set(sample quick_start n_body synapses)
+set(sample quick_start deposit n_body synapses)
 
-foreach(example ${portable} flock graph_loop n_body piece_by_piece synapses vector_add)
+foreach(example ${portable} deposit flock graph_loop n_body piece_by_piece synapses vector_add)
   foreach(backend ${reckon_backends})
     if(backend STREQUAL "gpu" OR example IN_LIST portable)
       set(in_sample)

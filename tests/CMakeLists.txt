@@ -28,7 +28,8 @@ reckon_add_unit_tests(reduction
          reduction/sum_test.cu reduction/wider_test.cu)
 # These are programs of their own, or the linker would pick either build of each template.
 reckon_add_unit_tests(fast_math FAST_MATH SAMPLE dispatch/elementwise_test.cu
-  HALVES dispatch/elementwise_test.cu reduction/statistics_test.cu reduction/sum_test.cu)
+  HALVES dispatch/elementwise_test.cu reduction/statistics_test.cu reduction/sum_test.cu
+         view/keyed_sums_test.cu)
 
 set(area cpu)
 set(lane_tests cpu/kernels/extraction_test.cpp cpu/kernels/lane_bounds_test.cpp
@@ -83,7 +84,7 @@ set(area view)
 reckon_add_unit_tests(view HALVES view/batch_test.cu view/columns_test.cu view/filter_test.cu
                                   view/map_test.cu view/rows_test.cu view/segments_test.cu)
 reckon_add_unit_tests(view_keys HALVES view/by_key_test.cu view/keyed_matrix_test.cu
-                                       view/keyed_sums_test.cu)
+                                       view/keyed_sums_test.cu view/keys_test.cu)
 
 set(area dispatch)
 reckon_add_unit_tests(dispatch SAMPLE dispatch/lambda_test.cu dispatch/launch_test.cu
@@ -110,7 +111,7 @@ add_subdirectory(interop/mex)
 
 set(area large)
 reckon_add_unit_tests(huge SLOW NO_SANITIZER SAMPLE large/huge_test.cu
-                      HALVES large/huge_test.cu GPU large/huge_reductions_test.cu)
+                      HALVES large/huge_test.cu GPU large/huge_keys_test.cu large/huge_reductions_test.cu)
 reckon_add_unit_tests(soak SLOW HALVES large/soak_test.cu)
 
 if(RECKON_SANITIZE)

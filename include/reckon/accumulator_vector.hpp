@@ -102,8 +102,8 @@ struct round_bin {
 
 } // namespace detail
 
-/// Owns size() exact sums, which start at +0. Each is exact for any finite values, and for up to
-/// 2^63 of them. Infinities and NaNs give what reckon::sum would.
+/// Owns size() exact sums, which start with no terms. Each is exact for any finite values, and for
+/// up to 2^63 of them. Infinities and NaNs give what reckon::sum would.
 ///
 /// A bin takes 84 bytes for float, and 340 for double. Only the constructor touches all of those.
 /// clear() and values() touch 4 bytes of each bin, and 8 more for each limb that any bin has used.
@@ -153,7 +153,7 @@ public:
 
   operator accumulator_span<T, Backend>() & { return span(); }
 
-  /// Sets every bin to +0, and forgets any bad index. Does not wait.
+  /// Empties every bin, and forgets any bad index. Does not wait.
   RECKON_DETAIL_LOCAL void clear() {
     for_each_bin("accumulator_vector::clear", storage_.where(), detail::clear_bin<T>{contents()});
     if (contents().header != nullptr) {

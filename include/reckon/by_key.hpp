@@ -162,8 +162,7 @@ void add_by_key(Input& input, Keys& keys, Out& out,
   const auto target = operand_of(call, out, true);
   std::size_t bins = target.size;
   if constexpr (view_type<Input>::kind == input_kind::matrix && !is_key_index<Keys>) {
-    // With no columns there are no terms, and nothing tells how many bins there are.
-    bins = input.columns() != 0 ? target.size / input.columns() : most_bins;
+    bins = input.columns() != 0 ? target.size / input.columns() : 0;
     if (bins * input.columns() != target.size) {
       fail<size_error>(call, "the output has ", target.size,
                        " elements, which is not a whole number of rows of ", input.columns());

@@ -21,6 +21,8 @@ void mistakes(reckon::device_vector<float>& f, reckon::device_vector<double>& d,
   reckon::launch(over_span, 3, std::as_const(f), 2);
 #elif defined(DOUBLE_FOR_FLOAT_PARAMETER) // a scalar must have the element's own type
   reckon::launch(over_span, 3, f, 0.1);
+#elif defined(BINS_FOR_SPAN) // a kernel takes an accumulator_vector as an accumulator_span
+  reckon::accumulator_vector<float> bins; reckon::launch(over_span, 3, bins, 2);
 #elif defined(POINTERS_WITH_NO_GRID) // for raw pointers pass grid::covering(n)
   reckon::launch(over_doubles, 3, d, 3);
 #elif defined(MISSING_ARGUMENT) // the kernel has another number of parameters

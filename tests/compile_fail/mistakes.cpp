@@ -2,7 +2,8 @@
 // which must contain the words of the comment on that line. With no name defined, the file holds
 // corrected versions of the calls, and must compile.
 #include <reckon/reckon.hpp>
-#ifndef __CUDACC__ // nvcc is slow to compile this header
+#ifndef __CUDACC__ // nvcc is slow to compile these headers
+#include <reckon/by_key.hpp>
 #include <reckon/cub.hpp>
 #endif
 
@@ -146,6 +147,26 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::copy(on_cpu, f);
 #elif defined(GXX_SUM) // this call starts a GPU kernel, so compile this file with nvcc
   float x = reckon::sum(f);
+#elif defined(FLOAT_KEYS) // keys are an array of integers, or a map that returns them
+  auto x = reckon::sum(reckon::by_key(d, f, 3));
+#elif defined(KEYS_WITH_NO_BINS) // write by_key(x, keys, bins)
+  auto x = reckon::sum(reckon::by_key(d, reckon::indices(3)));
+#elif defined(KEYS_OF_ROWS) // pass row_major(x, n, width) itself, and not its rows
+  auto x = reckon::sum(reckon::by_key(reckon::rows(reckon::row_major(d, 3, 1)), reckon::indices(3), 3));
+#elif defined(HOST_KEYS) // the arrays of one call must be on one back end
+  std::vector<int> keys; auto x = reckon::sum(reckon::by_key(d, keys, 3));
+#elif defined(TEMPORARY_KEYS) // a view of a temporary would dangle
+  auto x = reckon::by_key(d, reckon::device_vector<int>(3), 3);
+#elif defined(TEMPORARY_KEY_INDEX) // pass a key_index that is kept in a variable
+  auto x = reckon::by_key(d, reckon::key_index<>());
+#elif defined(SCATTER_NARROWS) // to an output of their own type, or of a wider one
+  reckon::scatter_add(d, reckon::indices(3), f);
+#elif defined(SCATTER_WITH_BINS) // scatter_add's last argument is into(first_bad)
+  reckon::scatter_add(d, reckon::indices(3), d, 3);
+#elif defined(DOUBLE_FOR_FLOAT_BIN) // a term must have the accumulator's own type
+  reckon::accumulator_span<float>().add(0, 0.1);
+#elif defined(BINS_OF_INTEGERS) // an accumulator_vector holds float or double
+  reckon::accumulator_vector<int> x;
 #elif defined(GXX_SCALE) // this call starts a GPU kernel, so compile this file with nvcc
   reckon::scale(f, 2);
 #elif defined(GXX_LAUNCH) // this call starts a GPU kernel, so compile this file with nvcc
@@ -168,6 +189,10 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::sum(reckon::where(reckon::indices(3), f), reckon::into(f));
   reckon::for_each_index(3, [] RECKON_HOST_DEVICE(std::size_t i, device_span<double> x) { x[i] = 0; }, d);
   reckon::accumulator<float>().add(0.1F);
+  reckon::accumulator_span<float>().add(0, 0.1F);
+#ifndef __CUDACC__
+  reckon::sum(reckon::by_key(d, reckon::indices(3), 3), reckon::into(d));
+#endif
   take(constant.clone());
   reckon::copy(on_cpu.to_host(), f);
   reckon::copy_async(pinned, f);

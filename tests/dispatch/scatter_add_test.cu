@@ -83,6 +83,7 @@ BACKEND_TEST("scatter_add takes rows, vectors, integers and wider outputs", "[ke
   CHECK(out.to_host() == std::vector<double>{6, 7, 2 + 0x1p-40, 7, 1, 1});
   check_throws<reckon::size_error>(
       [&] { scatter_add(reckon::row_major(x, 3, 2), keys, out.first(5)); }, {"rows of 2"});
+  scatter_add(reckon::row_major(x.first(0), 3, 0), keys, out.first(0));
 
   using pair = std::array<float, 2>;
   const device_vector<pair, TestType> forces(std::vector<pair>{{1, 2}, {3, 4}, {5, 6}});

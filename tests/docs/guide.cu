@@ -1,4 +1,5 @@
 // The code of the manual that runs on either back end.
+#include <reckon/by_key.hpp>
 #include <reckon/reckon.hpp>
 
 #include <algorithm>
@@ -64,9 +65,30 @@ bool accumulators() {
   return energy == 7;
 }
 
+bool bins() {
+  const device_vector weights{1.0, 2.0, 3.0};
+  const device_vector coordinates{1.0, 2.0, 3.0, 4.0, 5.0, 6.0};
+  const device_vector cell{1, 0, 1};
+  device_vector<double> spread(2);
+  const std::size_t cells = 2;
+  const std::size_t width = 2;
+#include <by_key_1.inc>
+  return mass == std::vector{2.0, 4.0} && spread.get(1) == 2 && centres[3] == 4;
+}
+
+bool scatters() {
+  const device_vector force{1.0, 2.0, 3.0};
+  const device_vector node{1, 0, 1};
+  device_vector<double> total(2);
+  device_vector<std::size_t> first_bad(1);
+#include <by_key_2.inc>
+#include <by_key_3.inc>
+  return total.to_host() == std::vector{6.0, 12.0} && largest == std::vector{2.0, 3.0};
+}
+
 int main() try {
   return arrays_and_copies() && reductions() && inputs() && streams() && functors() &&
-                 accumulators()
+                 accumulators() && bins() && scatters()
              ? 0
              : 1;
 } catch (const std::exception& error) {

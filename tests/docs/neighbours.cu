@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <memory>
 
+#include <by_key_4.inc>
 #include <guide_5.inc>
 #include <matlab_1.inc>
 
@@ -15,6 +16,11 @@ __global__ void old_kernel(float* x, std::size_t n) { x[n - 1] = 0; }
 
 void launches(reckon::device_vector<float>& x, std::size_t n) {
 #include <guide_6.inc>
+}
+
+void deposits(const reckon::device_vector<int>& cell, const reckon::device_vector<float>& mass,
+              reckon::device_vector<float>& density, std::size_t cells) {
+#include <by_key_5.inc>
 }
 
 double with_thrust(reckon::device_vector<double>& x, thrust::device_vector<double>& thrust_vector) {

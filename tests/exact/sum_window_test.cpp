@@ -63,6 +63,13 @@ TEMPLATE_TEST_CASE("a window encloses its sum, and decides ordinary data", "[exa
   }
 }
 
+TEST_CASE("a term above the window leaves its bin undecided", "[exact]") {
+  const sum_window<double> window(sum_window<double>::level_of(1.5), 1);
+  auto bin = window_bin::empty();
+  window.add<false>(bin, 2.0);
+  CHECK(is_undecided(rounded<double>(window.enclose(bin.total()))));
+}
+
 TEMPLATE_TEST_CASE("a window has room for its count of the largest term", "[exact]", float,
                    double) {
   for (const std::size_t count : {1U, 127U, 1023U, 65'535U}) {

@@ -3,6 +3,7 @@
 #include "faults/injection.hpp"
 #include "support/testing.hpp"
 
+#include <reckon/by_key.hpp>
 #include <reckon/reckon.hpp>
 
 #include <chrono>
@@ -175,6 +176,22 @@ BACKEND_TEST("reductions and element-wise work survive any one failure", "[fault
     reckon::accumulator<double> total;
     total.add(a.x);
     return total.value();
+  });
+}
+
+BACKEND_TEST("work by key survives any one failure", "[faults]") {
+  const auto check = fail_each<TestType>;
+  // With this many bins, the terms are partitioned both before and after pass one.
+  check("by_key",
+        [](auto& a) { return reckon::sum(reckon::by_key(a.x.first(3), a.offsets, 5000))[6]; });
+  check("by_key into", [](auto& a) {
+    return reckon::sum(reckon::by_key(a.x.first(2), a.offsets.first(2), 6), into(a.out)), 0.0;
+  });
+  check("key_index",
+        [](auto& a) { return static_cast<double>(reckon::key_index(a.offsets, 7).size()); });
+  check("accumulator_vector", [](auto&) {
+    const reckon::accumulator_vector<double, TestType> bins(6);
+    return bins.values()[0];
   });
 }
 

@@ -1,5 +1,8 @@
-// A libFuzzer target: every reduction on the CPU, against MPFR, on any values, shapes and offsets.
-#include "support/every_reduction.hpp"
+// A libFuzzer target: every reduction on the CPU, against MPFR, on any values, shapes, offsets
+// and keys.
+#include "support/keys.hpp"
+
+#include <reckon/exact/sum_window.hpp>
 
 #include <fuzzer/FuzzedDataProvider.h>
 
@@ -96,6 +99,41 @@ void check_segments(const std::vector<T>& values, const std::vector<int>& offset
 }
 
 template <class T>
+void check_keys(const std::vector<T>& values, std::size_t bins, std::size_t run) {
+  testing::lines<T> lines(bins);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    lines[i / run % bins].push_back(values[i]);
+  }
+  const testing::keyed_data data(lines);
+  const reckon::device_vector<T, cpu> x(data.values);
+  const reckon::device_vector<int, cpu> keys(data.keys);
+  const auto expected = data.renumbered(testing::expect<T>(lines));
+  testing::check_every_reduction<cpu>(reckon::by_key(x, keys, bins), expected);
+
+  // The GPU's bins run on the host too.
+  unsigned level = 0;
+  for (const T value : values) {
+    level = std::max(level, reckon::detail::sum_window<T>::level_of(value));
+  }
+  const reckon::detail::sum_window<T> window(level, values.size() << run % 32);
+  reckon::accumulator_vector<T, cpu> totals(bins);
+  std::vector<T> sums;
+  std::vector<T> in_windows;
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    auto words = reckon::detail::window_bin::empty();
+    for (const T value : lines[bin]) {
+      totals.span().add(bin, value);
+      window.template add<false>(words, value);
+    }
+    sums.push_back(expected[bin].sum);
+    const T got = reckon::detail::rounded<T>(window.enclose(words.total()));
+    in_windows.push_back(lines[bin].empty() || reckon::detail::is_undecided(got) ? sums[bin] : got);
+  }
+  testing::check_results("accumulator_vector", totals.values(), sums);
+  testing::check_results("windows", in_windows, sums);
+}
+
+template <class T>
 void check_whole(const std::vector<T>& values, std::size_t skipped) {
   const std::vector part(values.begin() + static_cast<std::ptrdiff_t>(skipped), values.end());
   const reckon::device_vector<T, cpu> x(values);
@@ -130,7 +168,7 @@ void check_whole(const std::vector<T>& values, std::size_t skipped) {
 
 template <class T>
 void check(FuzzedDataProvider& bytes) {
-  const int shape = bytes.ConsumeIntegralInRange(0, 2);
+  const int shape = bytes.ConsumeIntegralInRange(0, 3);
   std::vector<int> numbers(shape == 2 ? bytes.ConsumeIntegralInRange<std::size_t>(1, 8) : 2);
   std::ranges::generate(numbers,
                         [&] { return bytes.ConsumeIntegralInRange(shape == 2 ? -2 : 0, 100); });
@@ -140,8 +178,11 @@ void check(FuzzedDataProvider& bytes) {
   } else if (shape == 1) {
     check_matrix(values, 1 + static_cast<std::size_t>(numbers[0] % 40),
                  static_cast<std::size_t>(numbers[1] % 4));
-  } else {
+  } else if (shape == 2) {
     check_segments(values, numbers);
+  } else {
+    check_keys(values, 1 + static_cast<std::size_t>(numbers[0] % 8),
+               1 + static_cast<std::size_t>(numbers[1]));
   }
 }
 

@@ -1,4 +1,5 @@
 // With -rdc=true, every kind of kernel must link with a functor that calls into another file.
+#include <reckon/by_key.hpp>
 #include <reckon/reckon.hpp>
 
 #include <cstddef>
@@ -20,6 +21,10 @@ int main() { // NOLINT(bugprone-exception-escape)
   reckon::transform(x, x, calls_hungry{});
   const auto mapped = reckon::map(calls_hungry{}, x);
   const auto column_sums = reckon::sum(reckon::columns(reckon::row_major(mapped, side, side)));
-  return reckon::sum(mapped) == 3 * side * side && column_sums == std::vector(side, 3.0 * side) ? 0
-                                                                                                : 1;
+  const reckon::device_vector<int> keys(x.size());
+  return reckon::sum(mapped) == 3 * side * side &&
+                 reckon::sum(reckon::by_key(mapped, keys, 5000))[0] == 3 * side * side &&
+                 column_sums == std::vector(side, 3.0 * side)
+             ? 0
+             : 1;
 }

@@ -1,4 +1,5 @@
 // A little of each part of the interface, for scripts/check-toolchains to compile.
+#include <reckon/by_key.hpp>
 #include <reckon/cub.hpp>
 #include <reckon/dlpack.hpp>
 #include <reckon/mpi.hpp>
@@ -28,6 +29,15 @@ double use_everything(DLManagedTensorVersioned* tensor, const std::vector<double
   const auto halved = reckon::map(halve, x, reckon::indices(x.size()));
   reckon::argmax(reckon::segments(halved, reckon::as_span(offsets)), reckon::into(places));
   const auto table = reckon::omit_nan(reckon::columns(reckon::row_major(x, 2, 3)));
+  reckon::scatter_add(halved, reckon::as_span(offsets), x);
+  const reckon::key_index index(reckon::as_span(offsets), 1);
+  reckon::argmin(reckon::by_key(reckon::row_major(x, 3, 2), index), reckon::into(places));
+  reckon::accumulator_vector<double> bins(6);
+  reckon::for_each_index(
+      6, [] __device__(std::size_t i, reckon::accumulator_span<double> own) { own.add(i, 0.5); },
+      bins);
+  reckon::mpi::all_reduce(bins, MPI_COMM_WORLD);
+  bins.values(reckon::into(x));
   reckon::summary_accumulator<double> total;
   total.add(host);
   // nvcc also parses the CPU's vector code, and accepts less of it than the host compiler does.

@@ -8,6 +8,7 @@
 #define max(a, b) ((a) > (b) ? (a) : (b))
 // NOLINTEND(readability-identifier-naming)
 
+#include <reckon/by_key.hpp>
 #include <reckon/cub.hpp>
 #include <reckon/reckon.hpp>
 #if __has_include(<mex.h>)
@@ -40,6 +41,13 @@ double use_the_library() {
   total += summarize(omit_nan(columns(row_major(x, 3, 3)))).at(0).min;
   total += argmax(segments(x, integers)).at(0);
   total.add_product(dot(batch(x), batch(x)).at(0), mean(z).real());
+  scatter_add(x, integers, x);
+  total += argmax(by_key(row_major(x, 3, 3), integers, 1)).at(0);
+  accumulator_vector<T, cpu> bins(1);
+  bins.span().add(0, total.value());
+  bins.span().add(0, 1);
+  total.add(bins.values());
+  bins.clear();
   total.atomic_merge(total);
 #if __has_include(<mex.h>)
   mex::gateway([&] {

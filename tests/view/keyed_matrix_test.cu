@@ -61,7 +61,8 @@ BACKEND_TEST("every reduction of a matrix's rows by key", "[keys]") {
   }
 }
 
-BACKEND_TEST("a column-major matrix gives column-major bins, by keys or an index", "[keys]") {
+BACKEND_TEST("a column-major matrix gives column-major bins, by keys or an index",
+             "[keys][kernels]") {
   constexpr std::size_t bins = 40;
   constexpr std::size_t width = 37;
   const keyed_matrix data(row_counts(bins, 900), width, false);

@@ -27,8 +27,8 @@ RECKON_HOST_DEVICE void atomic_or(Word& shared, std::type_identity_t<Word> bits)
                                  __atomic_fetch_or(&shared, bits, __ATOMIC_RELAXED));
 }
 
-/// Reads a word of global memory that other threads may be changing. A kernel may get any value
-/// that it has had since the launch, because the read can hit the L1 cache.
+/// Reads a word of global memory that other threads may be changing. A kernel may miss other
+/// threads' recent changes, because the read can hit the L1 cache.
 template <std::unsigned_integral Word>
 RECKON_HOST_DEVICE Word possibly_stale(const Word& shared) {
   return RECKON_DETAIL_DEVICE_ELSE_HOST(__ldca(&shared),

@@ -39,7 +39,7 @@ consteval bool require_array_for() {
 template <class Parameter, class Argument>
 consteval bool require_argument() {
   using plain = std::remove_cvref_t<Argument>;
-  if constexpr (device_array<Parameter>) {
+  if constexpr (device_array<Parameter> && !bin_array<Argument>) {
     static_assert(!description_of<Parameter>::owner,
                   "reckon: a kernel cannot own an array; declare a device_span parameter");
     if constexpr (require_same_home<gpu, home_of<Parameter>>()) {

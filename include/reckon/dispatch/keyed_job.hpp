@@ -64,7 +64,7 @@ class keyed_job {
 
 public:
   /// Whether run() may allocate memory after it has written a result.
-  static constexpr bool writes_early = carries_values && sums_in_bins<R>;
+  static constexpr bool allocates_late = carries_values && sums_in_bins<R>;
 
   /// Each step of run() ends by calling look(verdict). A caller that waits should then set the
   /// verdict from `status`. Otherwise it stays unknown.
@@ -78,6 +78,10 @@ public:
   /// seed.
   template <std::size_t Groups>
   void run(result* out, const field* seeds, looker look) {
+    if (first().layout().width == 0) { // there are no terms, so no key is looked at
+      zero_status();
+      return;
+    }
     for (std::size_t group = 0; group < Groups; ++group) {
       if constexpr (Groups > 1) {
         input_.formula.function.group = group;
@@ -95,6 +99,11 @@ public:
 private:
   [[nodiscard]] const leaf& first() const { return input_.first(); }
 
+  /// A grouping does this itself.
+  void zero_status() const {
+    runtime<backend>::set_bytes(call_, status_, std::byte{0}, sizeof *status_, where_);
+  }
+
   static verdict verdict_of(looker look) {
     verdict found = verdict::unknown;
     look(found);
@@ -110,7 +119,7 @@ private:
                                  status_);
     bool if_undecided = false;
     if constexpr (sums_in_bins<R>) {
-      if (first().bins != 0) {
+      if (bins.suits_estimate()) {
         bin_finisher<R> finish{reduction_, nullptr, out_.first, out_.step, status_};
         if constexpr (Seeded) {
           finish.seeds = seeds_.first;
@@ -145,7 +154,7 @@ private:
     const std::size_t* order = nullptr;
     const std::size_t* offsets = nullptr;
     if constexpr (leaf::is_indexed) {
-      runtime<backend>::set_bytes(call_, status_, std::byte{0}, sizeof *status_, where_);
+      zero_status();
       order = first().keys.order.source.data;
       offsets = first().keys.offsets;
     } else {

@@ -155,17 +155,17 @@ struct keyed_request : request<Result, R, View> {
     }
     auto order = detail::begin_call_for_device(call, input, out.where);
     // A call that runs out of memory must leave `out` as it was.
-    const keyed_results<group_result, backend> there(call, job::writes_early ? count * groups : 0,
+    const keyed_results<group_result, backend> there(call, job::allocates_late ? count * groups : 0,
                                                      out.where);
     auto* const results = reinterpret_cast<group_result*>(out.data);
     const auto look = [](verdict& /*found*/) {};
     job(call, out.where, reduction, input, there.status())
-        .template run<groups>(job::writes_early ? there.data() : results, nullptr, look);
+        .template run<groups>(job::allocates_late ? there.data() : results, nullptr, look);
     const std::size_t indices =
-        job::writes_early ? count * groups : smaller(count * groups, tuning::indices_for_a_fill);
+        job::allocates_late ? count * groups : smaller(count * groups, tuning::indices_for_a_fill);
     kernels<backend>::for_each_index(
         call, out.where, indices,
-        publish_results<group_result>{job::writes_early ? there.data() : nullptr, results,
+        publish_results<group_result>{job::allocates_late ? there.data() : nullptr, results,
                                       count * groups, indices, there.status()});
     order.finish();
   }

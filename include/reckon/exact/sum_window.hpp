@@ -5,6 +5,7 @@
 #include <reckon/base/atomics.hpp>
 #include <reckon/base/config.hpp>
 #include <reckon/base/integers.hpp>
+#include <reckon/exact/bounds.hpp>
 #include <reckon/exact/enclosure.hpp>
 #include <reckon/exact/ieee.hpp>
 
@@ -22,13 +23,17 @@ enum bin_flag : unsigned {
   bin_has_nan = 1U << 3,
   bin_has_plus_infinity = 1U << 4,
   bin_has_minus_infinity = 1U << 5,
+  /// A term was above the window. A functor's value may differ between two kernels, if the compiler
+  /// fuses its arithmetic in only one.
+  bin_is_unknown = 1U << 6,
 };
-inline constexpr unsigned bin_flag_bits = 6;
+inline constexpr unsigned bin_flag_bits = 7;
 
 /// One bin's total.
 struct window_total {
   int128 sum; ///< in the window's units
-  /// Holds the bin_flags, and above them a count that includes every term that lost bits.
+  /// Holds the bin_flags, and above them a count. That is of all the terms if the caller asked for
+  /// it, and otherwise of only those that lost bits.
   std::uint64_t state;
 
   [[nodiscard]] RECKON_HOST_DEVICE std::size_t count() const { return state >> bin_flag_bits; }
@@ -66,7 +71,8 @@ struct window_bin {
         add_digit(word[3], rest);
       }
     }
-    if (old == bias) [[unlikely]] { // the bin's first term finds this, and few others do
+    // The bin's first addition finds its word untouched, whichever word that is. Few others do.
+    if (old == bias) [[unlikely]] {
       atomic_or(state, bin_has_term);
     }
   }
@@ -124,8 +130,9 @@ public:
     auto magnitude =
         static_cast<signed_bits>((bits & (format::hidden_bit - 1)) | format::hidden_bit);
     unsigned shift = field - static_cast<unsigned>(lowest_);
-    if (shift > most_shift_) [[unlikely]] { // x is tiny, zero, subnormal, infinite or a NaN
-      if (is_zero(x) || field == format::special_field) {
+    if (shift > most_shift_)
+        [[unlikely]] { // x is outside the window, zero, subnormal or not finite
+      if (is_zero(x) || field >= static_cast<unsigned>(lowest_)) {
         atomic_or(bin.state, flag_for(x));
         return;
       }
@@ -154,6 +161,9 @@ public:
               ? canonical_nan<double>()
               : from_bits<double>(ieee<double>::infinity | (minus ? ieee<double>::sign_bit : 0)));
     }
+    if (has(bin_is_unknown)) {
+      return unknown_value();
+    }
     auto sum = enclosure<1>::empty();
     if (has(bin_has_term)) {
       // A double holds each of three pieces exactly, unless it overflows and so decides nothing.
@@ -170,8 +180,11 @@ public:
   }
 
 private:
-  /// For a zero, an infinity or a NaN.
+  /// For a term that adds nothing to the integer.
   RECKON_HOST_DEVICE static unsigned flag_for(T x) {
+    if (is_finite(x) && !is_zero(x)) {
+      return bin_is_unknown;
+    }
     return is_nan(x)    ? bin_has_nan
            : is_zero(x) ? (has_sign(x) ? bin_has_minus_zero : bin_has_term)
                         : (has_sign(x) ? bin_has_minus_infinity : bin_has_plus_infinity);

@@ -72,8 +72,8 @@ struct bin_source {
 template <class Table, bool HasColumns, bool Seeded>
 struct bin_lines {
   static constexpr arrangement arranged = arrangement::ragged;
-  /// The offsets are valid. But the GPU's kernel for short segments runs only on lines that need
-  /// checking, and most bins are short.
+  /// This is false only so that the GPU runs its kernel for short segments, which suits most bins.
+  /// That kernel also checks offsets, though these are never bad.
   static constexpr bool always_valid = false;
 
   Table table;

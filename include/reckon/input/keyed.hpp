@@ -6,6 +6,7 @@
 #include <reckon/base/record.hpp>
 #include <reckon/base/tuple.hpp>
 #include <reckon/input/formula.hpp>
+#include <reckon/input/functions.hpp>
 #include <reckon/reduction/by_key.hpp>
 
 #include <cstddef>
@@ -51,12 +52,25 @@ struct maybe_sink {
   RECKON_HOST_DEVICE void operator()(const T& value) const { *to = {value, true}; }
 };
 
+/// Whether a formula has a user's functor anywhere in it.
+template <class Formula>
+inline constexpr bool calls_user = false;
+template <class Backend, class Value, class Function>
+inline constexpr bool calls_user<users_function<Backend, Value, Function>> = true;
+template <class Value, class Function, class... Arguments>
+inline constexpr bool calls_user<call_formula<Value, Function, Arguments...>> =
+    (calls_user<Function> || ... || calls_user<Arguments>);
+template <class Predicate, class Argument>
+inline constexpr bool calls_user<filter_formula<Predicate, Argument>> =
+    calls_user<Predicate> || calls_user<Argument>;
+
 /// A formula with its sources, which can be evaluated at any row and column. This is the interface
 /// of a `Table`.
 template <class Formula, class... Sources>
 struct formula_table {
   using value_type = Formula::value_type;
   static constexpr bool filters = Formula::filters;
+  static constexpr bool has_functor = calls_user<Formula>;
 
   Formula formula;
   tuple<Sources...> sources;
@@ -111,6 +125,10 @@ template <class Table, class Keys, bool CarriesValues>
 struct keyed_rows {
   using payload = std::conditional_t<CarriesValues, typename Table::value_type,
                                      record<std::size_t, 1>>::field_type;
+  /// What may differ between two readings of a row: see settled_rows.
+  static constexpr bool kept_may_vary = Table::filters && Table::has_functor;
+  static constexpr bool key_may_vary = kept_may_vary || Keys::has_functor;
+  static constexpr bool payload_may_vanish = kept_may_vary && CarriesValues;
 
   Table table;
   Keys keys;

@@ -24,15 +24,16 @@ namespace reckon::detail::in_mpi {
 /// What the ranks must agree on before they exchange any limbs.
 struct planes_summary {
   planes_header header;
-  std::size_t least_bytes;
-  std::size_t most_bytes;
+  /// A shape is twice the number of bins, plus one if they hold doubles.
+  std::size_t least_shape;
+  std::size_t most_shape;
 
   void merge(const planes_summary& other) {
     header = {header.used | other.header.used, header.has_bad_index | other.header.has_bad_index,
               larger(header.most_negative, other.header.most_negative),
               larger(header.inverted_least, other.header.inverted_least)};
-    least_bytes = smaller(least_bytes, other.least_bytes);
-    most_bytes = larger(most_bytes, other.most_bytes);
+    least_shape = smaller(least_shape, other.least_shape);
+    most_shape = larger(most_shape, other.most_shape);
   }
 };
 
@@ -70,21 +71,24 @@ void merge_planes(call_name call, MPI_Comm comm, limb_planes<T> planes,
   using runtime_type = runtime<Backend>;
   const std::size_t size = planes.size;
   planes_summary all = in_mpi::agreed(call, comm, [&] {
-    const std::size_t bytes = size * limb_planes<T>::bytes_per_bin;
-    planes_summary mine{{}, bytes, bytes};
-    if (size != 0) {
+    const std::size_t shape = 2 * size + sizeof(T) / sizeof(double);
+    planes_summary mine{{}, shape, shape};
+    if (planes.header != nullptr) {
       runtime_type::refuse_capture(call, where, "call it outside the graph");
       runtime_type::download(call, &mine.header, planes.header, sizeof mine.header, where);
     }
     return mine;
   });
-  if (all.least_bytes != all.most_bytes) {
+  if (all.least_shape != all.most_shape) {
     fail<size_error>(call,
                      "the ranks differ in their number of bins, or in its element type; this "
                      "rank has ",
                      size, " bins");
   }
   if (size == 0) {
+    if (planes.header != nullptr) {
+      runtime_type::upload(call, planes.header, &all.header, sizeof all.header, where);
+    }
     return;
   }
 

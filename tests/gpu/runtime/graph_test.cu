@@ -2,9 +2,11 @@
 #include "support/oracle.hpp"
 #include "support/testing.hpp"
 
+#include <reckon/by_key.hpp>
 #include <reckon/reckon.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -50,6 +52,13 @@ public:
 private:
   cudaGraphExec_t executable_ = nullptr;
 };
+
+__global__ void add_by_key(reckon::device_span<const double> x, reckon::device_span<const int> keys,
+                           reckon::accumulator_span<double> bins) {
+  for (const std::size_t i : reckon::grid_stride(x.size())) {
+    bins.add(keys[i], x[i]);
+  }
+}
 
 __global__ void negate(reckon::device_span<double> x) {
   for (const std::size_t i : reckon::grid_stride(x.size())) {
@@ -119,6 +128,49 @@ TEST_CASE("a graph keeps the table of a large batch - gpu", "[graphs]") {
   reckon::fill(x, 2);
   sums.launch(stream);
   CHECK(out.to_host() == expected);
+}
+
+TEST_CASE("a replay reads the keys anew, whichever steps its data needs - gpu", "[graphs]") {
+  const auto stream = reckon::stream::create();
+  for (const std::size_t bins : {2U, 10'000U}) {
+    device_vector<double> x(count, stream);
+    device_vector<int> keys(count, stream);
+    device_vector<double> sums(bins, stream);
+    device_vector<double> scattered(bins, stream);
+    device_vector<double> accumulated(bins, stream);
+    device_vector<std::size_t> first_bad(1, stream);
+    reckon::accumulator_vector<double> totals(bins, stream);
+    const auto work = [&] {
+      reckon::sum(reckon::by_key(x, keys, bins), into(sums));
+      reckon::fill(scattered, -0.0);
+      reckon::scatter_add(x, keys, scattered, into(first_bad));
+      totals.clear();
+      reckon::launch(add_by_key, count, x, keys, totals);
+      totals.values(into(accumulated));
+      check_throws<cuda_error>([&] { return reckon::sum(reckon::by_key(x, keys, bins)); },
+                               {"into"});
+      check_throws<cuda_error>([&] { reckon::scatter_add(x, keys, sums); }, {"first_bad"});
+      check_throws<cuda_error>([&] { return reckon::key_index(keys, bins); }, {"beforehand"});
+      check_throws<cuda_error>([&] { return totals.values(); }, {"into"});
+    };
+    const graph step(stream, work, false);
+    for (const family kind : testing::families) {
+      const auto values = testing::make_data<double>(kind, count, 3);
+      const std::size_t key = static_cast<std::size_t>(kind) * 997 % bins;
+      reckon::copy(values, x);
+      reckon::fill(keys, key);
+      step.launch(stream);
+      CAPTURE(bins, kind);
+      const std::string right = testing::bits(oracle::total(values, 1));
+      for (const auto* out : {&sums, &scattered, &accumulated}) {
+        CHECK(testing::bits(out->get(key)) == right);
+        CHECK(out->get((key + 1) % bins) == 0);
+      }
+    }
+    keys.set(5, -1);
+    step.launch(stream);
+    CHECK((first_bad.get(0) == 5 && std::isnan(sums.get(0)) && std::isnan(accumulated.get(0))));
+  }
 }
 
 TEST_CASE("graphs and direct calls at once do not share scratch - gpu", "[graphs]") {

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -29,6 +30,15 @@ using backend = cpu;
 #else
 using backend = gpu;
 #endif
+
+struct add_to_bin {
+  long bin;
+
+  template <class Values, class Bins>
+  RECKON_HOST_DEVICE void operator()(std::size_t i, Values x, Bins bins) const {
+    bins.add(bin, x[i]);
+  }
+};
 
 struct world {
   MPI_Comm comm = MPI_COMM_WORLD;
@@ -134,6 +144,41 @@ TEST_CASE("filters, wider results, integers, vectors and no elements") {
   CHECK(bits(mpi::sum(none, all.comm)) == bits(0.0));
   check_throws<reckon::size_error>([&] { return mpi::max(none, all.comm); },
                                    {"mpi::max:", "at least 1"});
+}
+
+TEST_CASE("all_reduce adds up the bins of every rank") {
+  const world all;
+  testing::for_each_real([&]<class T>(T) {
+    const auto lines = testing::make_lines<T>(48, [](std::size_t bin) { return bin * bin % 97; });
+    reckon::accumulator_vector<T, backend> bins(lines.size());
+    std::vector<T> expected;
+    for (std::size_t bin = 0; bin < lines.size(); ++bin) {
+      const reckon::device_vector<T, backend> mine(all.part_of(lines[bin], bin));
+      reckon::for_each_index(mine.size(), add_to_bin{static_cast<long>(bin)}, mine, bins);
+      expected.push_back(oracle::total(lines[bin], 1));
+    }
+    mpi::all_reduce(bins, all.comm);
+    CHECK(testing::same_bytes(bins.values(), expected));
+
+    // Each round multiplies the sum by the number of ranks, so its limbs overflow.
+    bins.clear();
+    const reckon::device_vector<T, backend> term(1, T{-3});
+    reckon::for_each_index(1, add_to_bin{7}, term, bins);
+    T total = -3;
+    for (int round = 0; round < 30 && std::has_single_bit(all.ranks); ++round) {
+      mpi::all_reduce(bins, all.comm);
+      total *= static_cast<T>(all.ranks);
+    }
+    CHECK(bins.values()[7] == total);
+
+    reckon::for_each_index(all.rank == 0 ? 1 : 0, add_to_bin{-2}, term, bins);
+    mpi::all_reduce(bins, all.comm);
+    check_throws<reckon::size_error>([&] { return bins.values(); }, {"index -2"});
+  });
+  if (all.ranks > 1) {
+    reckon::accumulator_vector<double, backend> unequal(all.rank);
+    check_throws<reckon::size_error>([&] { mpi::all_reduce(unequal, all.comm); }, {"differ"});
+  }
 }
 
 TEST_CASE("bad input on one rank throws on every rank, and the next call works") {

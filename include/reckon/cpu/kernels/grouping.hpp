@@ -13,6 +13,7 @@
 #include <reckon/cpu/runtime/runtime.hpp>
 #include <reckon/exact/enclosure.hpp>
 #include <reckon/input/keyed.hpp>
+#include <reckon/input/settled_rows.hpp>
 #include <reckon/reduction/special_sums.hpp>
 
 #include <concepts>
@@ -87,8 +88,13 @@ public:
     *status = {};
   }
 
-  /// Pass one of a sum or mean, whose payloads are the terms. Calls a bin_finisher for each bin, of
-  /// which there must be at least one.
+  /// Whether estimate_sums() may be called. If most bins are empty, it would take more memory than
+  /// finish().
+  [[nodiscard]] bool suits_estimate() const {
+    return rows_.bins != 0 && rows_.size >= divide_up(rows_.bins, 4);
+  }
+
+  /// Pass one of a sum or mean, whose payloads are the terms. Calls a bin_finisher for each bin.
   template <class Finisher>
   void estimate_sums(const Finisher& finish) const {
     constexpr int levels = std::same_as<typename Finisher::result, float> ? 1 : 2;
@@ -103,7 +109,7 @@ public:
         own[bin].clear();
       }
       auto seen = finite_range::empty();
-      for_each_row(share, [own, &seen](std::size_t key, payload x) {
+      for_each_row(rows_, share, [own, &seen](std::size_t key, payload x) {
         own[key].add(as_double(x));
         if constexpr (std::same_as<payload, double>) {
           seen.add(x, 0);
@@ -144,9 +150,11 @@ public:
     grouped<payload, cpu> done{{call_, rows_.size, {}}, {call_, bins + 1, {}}};
     const temporary_array<std::size_t, cpu> cursors(call_, shares_ * bins, {});
     cursors.zero(call_);
-    for_each_share([this, bins, &cursors](std::size_t share) {
+    const settled_memory<Rows, cpu> settled(call_, rows_, {});
+    for_each_share([this, bins, &cursors, &settled](std::size_t share) {
       std::size_t* const own = cursors.data() + share * bins;
-      for_each_row(share, [own](std::size_t key, payload /*x*/) { ++own[key]; });
+      for_each_row(first_reading{settled.rows()}, share,
+                   [own](std::size_t key, payload /*x*/) { ++own[key]; });
     });
     std::size_t start = 0;
     for (std::size_t bin = 0; bin < bins; ++bin) {
@@ -156,15 +164,26 @@ public:
       }
     }
     done.offsets.data()[bins] = start;
-    for_each_share([this, bins, &cursors, &done](std::size_t share) {
+    for_each_share([this, bins, &cursors, &settled, &done](std::size_t share) {
       std::size_t* const own = cursors.data() + share * bins;
       payload* const out = done.payloads.data();
-      for_each_row(share, [own, out](std::size_t key, payload x) { out[own[key]++] = x; });
+      for_each_row(settled.rows(), share,
+                   [own, out](std::size_t key, payload x) { out[own[key]++] = x; });
     });
     return done;
   }
 
 private:
+  struct first_reading {
+    settled_rows<Rows> settled;
+
+    keyed_term<payload> operator[](std::size_t row) const {
+      const keyed_term<payload> term = settled.rows[row];
+      settled.keep(row, term);
+      return term;
+    }
+  };
+
   /// parallel_for gives each thread two pieces, so there are two shares for each.
   static std::size_t shares_for(const Rows& rows) {
     const std::size_t worthwhile =
@@ -180,12 +199,12 @@ private:
     });
   }
 
-  /// Calls take(key, payload) for each of a share's rows that has a good key.
-  template <class Take>
-  void for_each_row(std::size_t share, const Take& take) const {
-    const Rows rows = rows_; // a local copy, which no store can alias
-    const std::size_t length = divide_up(rows.size, shares_);
-    const std::size_t end = smaller(rows.size, (share + 1) * length);
+  /// Calls take(key, payload) for each of a share's rows that has a good key. The rows are passed
+  /// by value, so that no store can alias them.
+  template <class From, class Take>
+  void for_each_row(const From rows, std::size_t share, const Take& take) const {
+    const std::size_t length = divide_up(rows_.size, shares_);
+    const std::size_t end = smaller(rows_.size, (share + 1) * length);
     std::size_t bad = npos;
     for (std::size_t row = share * length; row < end; ++row) {
       const keyed_term<payload> term = rows[row];

@@ -39,6 +39,8 @@ public:
         device_(&on_gpu::device_state::of(call, where)), rows_(rows), status_(status),
         shift_(static_cast<unsigned>(std::bit_width(larger(rows.bins, 1) - 1))) {}
 
+  [[nodiscard]] bool suits_estimate() const { return rows_.bins != 0; }
+
   template <class Finisher>
   void estimate_sums(const Finisher& finish) {
     if (rows_.size <= tuning::most_rows_for_one_block &&
@@ -119,7 +121,7 @@ private:
       if (has_stored_rows()) {
         take_pass(stored(), shift, if_undecided);
       } else {
-        take_pass(rows_, shift, if_undecided);
+        take_pass(settled_memory(call_, rows_, where_).rows(), shift, if_undecided);
       }
     }
   }

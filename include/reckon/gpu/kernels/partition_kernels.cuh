@@ -15,6 +15,7 @@
 #include <reckon/gpu/kernels/tiles.hpp>
 #include <reckon/gpu/kernels/warp.hpp>
 #include <reckon/input/keyed.hpp>
+#include <reckon/input/settled_rows.hpp>
 
 #include <cuda_runtime.h>
 
@@ -115,8 +116,8 @@ __device__ inline void publish_level(unsigned level, keyed_status* status) {
 struct partition_pass {
   unsigned shift;
   unsigned parent_shift;
-  /// One for each bucket, in turn its size, its start, and its end as rows are moved. With a zero
-  /// before them, they are then the buckets' offsets.
+  /// One for each bucket. count_kernel makes it the bucket's size, start_kernel its start, and
+  /// move_kernel its end. With a zero before them, they are then the buckets' offsets.
   std::size_t* cursors;
   keyed_status* status;
   bool if_undecided; ///< whether to do nothing unless pass one left some result undecided
@@ -137,9 +138,10 @@ struct partition_pass {
   }
 };
 
-// In the two kernels below, each thread of a block keeps count of one bucket, from the tile's
-// lowest. A parent has at most half that many buckets. A tile that spans several parents may reach
-// further, and such rows go straight to global memory.
+// count_kernel and move_kernel take settled_rows in the first pass, and stored_rows in the others.
+// A block has one counter for each of its threads, and they count consecutive buckets from
+// lowest_bucket(). A parent has at most half that many buckets. A tile that spans several parents
+// may reach further, and such rows go straight to global memory.
 
 /// Adds up the size of each bucket, and finds the first bad key.
 template <unsigned Threads, class Rows>
@@ -169,7 +171,13 @@ __global__ void __launch_bounds__(Threads) count_kernel(Rows rows, partition_pas
 #pragma unroll 1
   for (std::size_t first = blockIdx.x * share; first < end; first += tile_rows) {
     const unsigned now = pass.lowest_bucket(rows, first);
-    const tile_type tile(rows, first, end);
+    const auto tile = [&] {
+      if constexpr (are_stored<Rows>) {
+        return tile_type(rows, first, end);
+      } else {
+        return tile_type(rows.rows, first, end);
+      }
+    }();
     if (now != lowest) {
       flush();
       lowest = now;
@@ -179,6 +187,11 @@ __global__ void __launch_bounds__(Threads) count_kernel(Rows rows, partition_pas
     }
 #pragma unroll
     for (unsigned k = 0; k < tuning::keys_in_flight; ++k) {
+      if constexpr (!are_stored<Rows>) {
+        if (const std::size_t row = first + threadIdx.x + std::size_t{k} * Threads; row < end) {
+          rows.keep(row, tile.terms[k]);
+        }
+      }
       const std::uint32_t key = tile.terms[k].key;
       const unsigned digit = (key >> pass.shift) - lowest;
       if (key < most_bins && (!are_stored<Rows> || digit < Threads)) {

@@ -145,8 +145,8 @@ struct matrix_schedule {
   }
 };
 
-/// The longest line that short_segments_kernel always finishes. A bin's columns have one length, so
-/// their lanes never wait for each other.
+/// The longest line that short_segments_kernel always finishes. The lanes of a row-major bin's
+/// columns have equal work, so they can take longer lines.
 template <class Input>
 inline constexpr unsigned most_in_short_segment =
     Input::has_bin_columns ? tuning::lone_segment : tuning::short_segment;
