@@ -52,20 +52,18 @@ void check_keys(call_name /*call*/, const place<Backend>& /*where*/,
                 const indexed_keys<Backend>& /*keys*/, std::size_t /*bins*/,
                 const keyed_status& /*status*/) {}
 
-/// `count` results in a back end's memory, and after them the call's status.
+/// `count` results in a back end's memory, and directly after them the call's status.
 template <class T, class Backend>
 class keyed_results {
 public:
   keyed_results(call_name call, std::size_t count, const place<Backend>& where)
-      : call_(call), where_(where),
-        status_offset_(divide_up(bytes_of<T>(call, count), alignof(keyed_status)) *
-                       alignof(keyed_status)),
-        memory_(call, bytes(), where) {}
+      : call_(call), where_(where), result_bytes_(bytes_of<T>(call, count)),
+        memory_(call, padding() + bytes(), where) {}
 
-  [[nodiscard]] std::size_t bytes() const { return status_offset_ + sizeof(keyed_status); }
-  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.data()); }
+  [[nodiscard]] std::size_t bytes() const { return result_bytes_ + sizeof(keyed_status); }
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.data() + padding()); }
   [[nodiscard]] keyed_status* status() const {
-    return reinterpret_cast<keyed_status*>(memory_.data() + status_offset_);
+    return reinterpret_cast<keyed_status*>(memory_.data() + padding() + result_bytes_);
   }
 
   /// Waits, and returns the status. If `all` is not null, all the bytes() are copied there too.
@@ -75,15 +73,18 @@ public:
       runtime<Backend>::download(call_, &found, status(), sizeof found, where_);
     } else {
       runtime<Backend>::download(call_, all, data(), bytes(), where_);
-      std::memcpy(&found, static_cast<std::byte*>(all) + status_offset_, sizeof found);
+      std::memcpy(&found, static_cast<std::byte*>(all) + result_bytes_, sizeof found);
     }
     return found;
   }
 
 private:
+  /// The bytes before the results that align the status. They are a multiple of T's alignment.
+  [[nodiscard]] std::size_t padding() const { return (0 - result_bytes_) % alignof(keyed_status); }
+
   call_name call_;
   place<Backend> where_;
-  std::size_t status_offset_;
+  std::size_t result_bytes_;
   temporary_array<std::byte, Backend> memory_;
 };
 
@@ -129,7 +130,7 @@ struct keyed_request : request<Result, R, View> {
     std::vector<Result> results(divide_up(there.bytes(), sizeof(Result)), zero_value<Result>());
 
     // A few results come with the status, which saves a second wait.
-    const bool are_few = there.bytes() <= tuning::small_stage_bytes;
+    const bool are_few = groups == 1 && there.bytes() <= tuning::small_stage_bytes;
     keyed_status status{};
     const auto look = [&](verdict& found) {
       status = there.download(are_few ? results.data() : nullptr);
