@@ -207,8 +207,8 @@ void add_shape_rows() {
 /// Times sums by uniform keys on one core and on all, beside a plain loop on one.
 template <class T>
 void add_key_rows() {
-  constexpr std::size_t count = 1U << 24;
-  constexpr std::size_t bins = 1U << 16;
+  static constexpr std::size_t count = 1U << 24;
+  static constexpr std::size_t bins = 1U << 16;
   static const std::vector<int> keys = [] {
     std::vector<int> made(count);
     std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): the same data every run

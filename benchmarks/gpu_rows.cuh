@@ -101,7 +101,8 @@ struct generator {
         // The first squares add up to (1 + u)^2 times a power of four, where u is half an ulp.
         constexpr int digits = std::numeric_limits<T>::digits;
         const int below = i == 0 ? 0 : i == 1 ? digits : digits / 2;
-        return i < 4 - digits % 2 ? ldexp(1.0, reach - below) : ldexp(normal, -2 * reach);
+        return i < (digits % 2 == 0 ? 4U : 3U) ? ldexp(1.0, reach - below)
+                                               : ldexp(normal, -2 * reach);
       }
       case shape::swamped:
         return ldexp(normal, i % 4 == 1 ? 0 : i % 4 == 2 ? -20 : 2 * reach);

@@ -79,7 +79,7 @@ template <class T>
 class sort_and_reduce {
 public:
   sort_and_reduce(std::size_t count, int bins)
-      : bits_(std::bit_width(static_cast<unsigned>(bins - 1))), keys_(count), values_(count),
+      : bits_(32 - std::countl_zero(static_cast<unsigned>(bins - 1))), keys_(count), values_(count),
         unique_(bins), sums_(bins), runs_(1) {
     std::size_t for_sort = 0;
     std::size_t for_sums = 0;

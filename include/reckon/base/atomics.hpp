@@ -31,8 +31,17 @@ RECKON_HOST_DEVICE void atomic_or(Word& shared, std::type_identity_t<Word> bits)
 /// threads' recent changes, because the read can hit the L1 cache.
 template <std::unsigned_integral Word>
 RECKON_HOST_DEVICE Word possibly_stale(const Word& shared) {
-  return RECKON_DETAIL_DEVICE_ELSE_HOST(__ldca(&shared),
-                                        __atomic_load_n(&shared, __ATOMIC_RELAXED));
+#ifdef __CUDA_ARCH__
+  Word value = 0; // clang has no __ldca
+  if constexpr (sizeof(Word) == 8) {
+    asm volatile("ld.ca.u64 %0, [%1];" : "=l"(value) : "l"(&shared) : "memory");
+  } else {
+    asm volatile("ld.ca.u32 %0, [%1];" : "=r"(value) : "l"(&shared) : "memory");
+  }
+  return value;
+#else
+  return __atomic_load_n(&shared, __ATOMIC_RELAXED);
+#endif
 }
 
 /// Like atomic_or, but for bits in global memory that are usually set already. Many threads can
