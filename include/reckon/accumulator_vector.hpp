@@ -198,6 +198,9 @@ public:
     }
   }
 
+  /// into() has already reported its own mistake.
+  void values(detail::refused /*into*/) const {}
+
 private:
   static constexpr detail::call_name constructor = "accumulator_vector";
   static constexpr detail::call_name reader = "accumulator_vector::values";

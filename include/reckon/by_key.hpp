@@ -142,7 +142,10 @@ template <class Input, class Keys, class Out>
 consteval bool require_scatter() {
   if constexpr (!require_keyed<Input, Keys>()) {
     return false;
-  } else if constexpr (!require_arrays<Out>()) {
+  } else if constexpr (!array<Out>) {
+    static_assert(
+        already_refused<Out>,
+        "reckon: scatter_add's output is a plain array, with no into() or row_major() around it");
     return false;
   } else if constexpr (!require_writable<Out>()) {
     return false;
@@ -167,6 +170,16 @@ void add_by_key(Input& input, Keys& keys, Out& out,
       fail<size_error>(call, "the output has ", target.size,
                        " elements, which is not a whole number of rows of ", input.columns());
     }
+  }
+  if constexpr (is_key_index<Keys> && view_type<Input>::kind == input_kind::whole) {
+    if (keys.bins() != target.size) {
+      fail<size_error>(call, "the key_index has ", keys.bins(), " bins, but the output has ",
+                       target.size, " elements");
+    }
+  }
+  if (first_bad != nullptr && first_bad->size != 1) {
+    fail<size_error>(call, "first_bad has ", first_bad->size,
+                     " elements, but must have 1; take first(1)");
   }
   detail::run_scatter_add(call, detail::keyed_view(call, input, keys, bins), target, first_bad);
 }

@@ -55,7 +55,8 @@ namespace detail {
 template <class Backend, class... Arrays>
 consteval bool require_indexed_arrays() {
   static_assert((passed_as_span<Arrays> && ...),
-                "reckon: for_each_index passes on device arrays only; capture other values in the "
+                "reckon: for_each_index passes on device arrays only, or an accumulator_vector "
+                "that is not const; capture other values in the "
                 "functor, and copy host data into a device_vector");
   if constexpr (!(passed_as_span<Arrays> && ...)) {
     return false;

@@ -161,6 +161,8 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   auto x = reckon::by_key(d, reckon::key_index<>());
 #elif defined(SCATTER_NARROWS) // to an output of their own type, or of a wider one
   reckon::scatter_add(d, reckon::indices(3), f);
+#elif defined(SCATTER_INTO) // scatter_add's output is a plain array
+  reckon::scatter_add(d, reckon::indices(3), reckon::into(d));
 #elif defined(SCATTER_WITH_BINS) // scatter_add's last argument is into(first_bad)
   reckon::scatter_add(d, reckon::indices(3), d, 3);
 #elif defined(DOUBLE_FOR_FLOAT_BIN) // a term must have the accumulator's own type

@@ -68,10 +68,11 @@ BACKEND_TEST("scatter_add leaves its output alone after a bad key or size", "[ke
   scatter_add(x, keys, out, into(first_bad.first(1)));
   scatter_add(x, keys, out.first(0), into(first_bad.subspan(1)));
   CHECK(first_bad.to_host() == std::vector<std::size_t>{1, 0});
-  check_throws<reckon::size_error>([&] { scatter_add(x, keys, out, into(first_bad)); }, {"has 2"});
+  check_throws<reckon::size_error>([&] { scatter_add(x, keys, out, into(first_bad)); },
+                                   {"first_bad has 2"});
   check_throws<std::invalid_argument>([&] { scatter_add(x, keys, x); }, {"overlaps"});
   const reckon::key_index index(keys.first(2), 3);
-  check_throws<reckon::size_error>([&] { scatter_add(x.first(2), index, out); }, {"3 results"});
+  check_throws<reckon::size_error>([&] { scatter_add(x.first(2), index, out); }, {"has 3 bins"});
   CHECK(out.to_host() == std::vector{7.0, 7.0});
 }
 

@@ -36,8 +36,9 @@ void check_keys(call_name call, const place<Backend>& where, const plain_keys<Vi
     return;
   }
   using table = decltype(detail::table_of(keys.view));
-  typename table::value_type key{};
-  const temporary_array<decltype(key), Backend> there(call, 1, where);
+  using key_type = View::value_type;
+  key_type key{};
+  const temporary_array<key_type, Backend> there(call, 1, where);
   kernels<Backend>::for_each_index(
       call, where, 1,
       read_one_key<table>{detail::table_of(keys.view), status.bad_row(), there.data()});

@@ -158,12 +158,11 @@ RECKON_HOST_DEVICE inline enclosure<0> quotient(const enclosure<0>& x, std::uint
 }
 
 /// Encloses a quotient as a guess g and a correction: x / n = g + (x - g n) / n for any g.
-RECKON_HOST_DEVICE inline enclosure<1> quotient(const enclosure<1>& dividend,
-                                                std::uint64_t divisor) {
+RECKON_HOST_DEVICE inline enclosure<1> quotient(const enclosure<1>& value, std::uint64_t divisor) {
   if (divisor > most_exact_count) {
     return unknown_value();
   }
-  const enclosure<1> x = normalised(dividend);
+  const enclosure<1> x = normalised(value);
   if (!is_finite(x.head)) {
     return x;
   }

@@ -170,8 +170,9 @@ consteval bool require_keys() {
     using keys = view_type<Keys>;
     constexpr bool right = keys::kind == input_kind::whole && !decltype(keys::formula)::filters &&
                            (integer<input_value<Keys>> || std::same_as<input_value<Keys>, bool>);
-    static_assert(right, "reckon: keys are an array of integers, or a map that returns them, and "
-                         "come after the values; put a filter on the values");
+    static_assert(
+        right, "reckon: keys are an array of integers, or a map that returns them (a __device__ "
+               "lambda must say so, as in -> int); they come after the values, and take no filter");
     return right;
   }
 }
