@@ -17,7 +17,7 @@ using testing::check_throws;
 BACKEND_TEST("scatter_add rounds each element with its terms once", "[keys]") {
   testing::for_each_real([]<class T>(T) {
     for (const testing::family kind : testing::families) {
-      for (const std::size_t bins : {1U, 60U, 5000U}) {
+      for (const std::size_t bins : {1U, 60U, 9000U}) {
         // The last value of each line starts in the output. Every third bin has only that.
         testing::lines<T> lines(bins);
         std::vector<T> before(bins);

@@ -183,7 +183,7 @@ BACKEND_TEST("work by key survives any one failure", "[faults]") {
   const auto check = fail_each<TestType>;
   // With this many bins, the terms are partitioned both before and after pass one.
   check("by_key",
-        [](auto& a) { return reckon::sum(reckon::by_key(a.x.first(3), a.offsets, 5000))[6]; });
+        [](auto& a) { return reckon::sum(reckon::by_key(a.x.first(3), a.offsets, 9000))[6]; });
   check("by_key into", [](auto& a) {
     return reckon::sum(reckon::by_key(a.x.first(2), a.offsets.first(2), 6), into(a.out)), 0.0;
   });

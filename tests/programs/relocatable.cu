@@ -23,7 +23,7 @@ int main() { // NOLINT(bugprone-exception-escape)
   const auto column_sums = reckon::sum(reckon::columns(reckon::row_major(mapped, side, side)));
   const reckon::device_vector<int> keys(x.size());
   return reckon::sum(mapped) == 3 * side * side &&
-                 reckon::sum(reckon::by_key(mapped, keys, 5000))[0] == 3 * side * side &&
+                 reckon::sum(reckon::by_key(mapped, keys, 9000))[0] == 3 * side * side &&
                  column_sums == std::vector(side, 3.0 * side)
              ? 0
              : 1;

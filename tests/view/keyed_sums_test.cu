@@ -35,7 +35,7 @@ BACKEND_TEST("sums and means by key are right for each family of data", "[keys]"
   // One undecided bin sends them all to pass two, so each call here has data of one family.
   testing::for_each_real([]<class T>(T) {
     for (const testing::family kind : testing::families) {
-      for (const std::size_t bins : {1U, 100U, 4500U}) {
+      for (const std::size_t bins : {1U, 100U, 9000U}) {
         testing::lines<T> lines(bins);
         for (std::size_t bin = 0; bin < bins; bin += 1 + bin / 50) {
           lines[bin] = testing::make_data<T>(kind, bin % 4 == 0 ? 50 - bin % 50 : bin % 5, bin);
@@ -49,7 +49,7 @@ BACKEND_TEST("sums and means by key are right for each family of data", "[keys]"
 
 BACKEND_TEST("sums and means by key of hot bins, and of many bins", "[keys]") {
   testing::for_each_real([]<class T>(T) {
-    for (const std::size_t bins : {5U, 4096U, 4097U, 1'100'000U}) {
+    for (const std::size_t bins : {5U, 8192U, 8193U, 2'100'000U}) {
       testing::lines<T> lines(bins);
       for (std::size_t bin = 0; bin < bins; bin += 1 + bin / 3000) {
         const std::size_t length = bin == 4 ? 300'000 : testing::mixed_length(bin);

@@ -260,11 +260,11 @@ constexpr unsigned interleaved_least_blocks = relocatable_device_code ? 2 : 4;
 
 // ---- Keys on the GPU
 
-/// The block size. A pass of the partition splits a bucket into at most half this many. More would
+/// The partition's block size. A pass splits a bucket into at most half this many. More would
 /// write runs of rows that are too short to fill the memory's sectors.
 constexpr unsigned keyed_threads = large_block_threads;
-/// Each kernel runs as one wave of this many blocks per multiprocessor, and its launch bounds leave
-/// registers for them. A third block spills registers, and more waves merge more bins.
+/// Its kernels run as one wave of this many blocks per multiprocessor, and their launch bounds
+/// leave registers for them. A third block spills registers.
 inline constexpr unsigned keyed_blocks = 2;
 /// The smaller blocks of relocatable code ask for one, so that a thread may have 255 registers.
 RECKON_HOST_DEVICE constexpr unsigned keyed_blocks_in_bounds(unsigned threads) {
@@ -277,15 +277,17 @@ inline constexpr unsigned window_rows_in_flight = 8;
 /// The bytes of keys and payloads that a thread moves at once. A block stages them all within the
 /// shared memory that needs no opt-in.
 inline constexpr unsigned moved_bytes_in_flight = 72;
-/// The most bins in a block's shared memory. They take 80 KiB, so two blocks fit on an H100.
-inline constexpr std::size_t most_window_bins = 4096;
+/// The most bins in a block's shared memory, which take 160 KiB. So that the partition needs as few
+/// buckets as possible, one large block has a multiprocessor to itself.
+inline constexpr std::size_t most_window_bins = 8192;
+inline constexpr unsigned window_threads_per_multiprocessor = 1024;
+constexpr unsigned window_threads = relocatable_device_code ? 256 : 1024;
 /// A block adds at least this many rows, to repay clearing its bins and merging them.
 inline constexpr std::size_t least_window_rows = 2048;
 /// A sum within both these limits takes one block and one launch, which saves more than a grid
 /// would.
 inline constexpr std::size_t most_rows_for_one_block = 16384;
 inline constexpr std::size_t most_bins_for_one_block = 2048;
-constexpr unsigned one_block_threads = relocatable_device_code ? 256 : 1024;
 /// The threads that write no_value after a bad key. They are few, since they seldom have work.
 inline constexpr std::size_t indices_for_a_fill = 65536;
 /// For a matrix by key, finishing a bin takes about as long as a lane takes to add this many rows.

@@ -111,9 +111,7 @@ public:
       auto seen = finite_range::empty();
       for_each_row(rows_, share, [own, &seen](std::size_t key, payload x) {
         own[key].add(as_double(x));
-        if constexpr (std::same_as<payload, double>) {
-          seen.add(x, 0);
-        }
+        seen.add(std::same_as<payload, double> ? as_double(x) : 0, 0); // floats cannot overflow
       });
       atomic_max(range.highest, seen.highest);
     });

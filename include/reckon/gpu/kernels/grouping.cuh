@@ -46,8 +46,8 @@ public:
     if (rows_.size <= tuning::most_rows_for_one_block &&
         rows_.bins <= tuning::most_bins_for_one_block) {
       on_gpu::launch_kernel(
-          call_, where_, on_gpu::few_rows_kernel<tuning::one_block_threads, Rows, Finisher>,
-          {1, tuning::one_block_threads, rows_.bins * sizeof(window_bin)}, rows_, finish);
+          call_, where_, on_gpu::few_rows_kernel<tuning::window_threads, Rows, Finisher>,
+          {1, tuning::window_threads, rows_.bins * sizeof(window_bin)}, rows_, finish);
       has_status_ = true;
       return;
     }
@@ -90,10 +90,11 @@ private:
     return {keys_.data(), done_.payloads.data(), done_.offsets.data() + buckets_at(shift_)};
   }
 
-  /// The blocks for `each` of these items each, up to one wave.
-  [[nodiscard]] unsigned blocks_for(std::size_t items, std::size_t each) const {
+  /// A block for every `each` items, up to `in_wave` blocks on a multiprocessor.
+  [[nodiscard]] unsigned blocks_for(std::size_t items, std::size_t each,
+                                    std::size_t in_wave = tuning::keyed_blocks) const {
     return static_cast<unsigned>(
-        clamped(divide_up(items, each), 1, tuning::keyed_blocks * device_->multiprocessors));
+        clamped(divide_up(items, each), 1, in_wave * device_->multiprocessors));
   }
 
   [[nodiscard]] unsigned reading_blocks() const {
@@ -155,19 +156,19 @@ private:
     const std::size_t path = rows_.size + (buckets.count - 1) * bucket_bins;
     const std::size_t blocks =
         larger(divide_up(path, window_bin::most_terms),
-               blocks_for(path, larger(bucket_bins, tuning::least_window_rows)));
-    const auto kernel = on_gpu::window_kernel<threads, Counts, From>;
+               blocks_for(path, larger(bucket_bins, tuning::least_window_rows),
+                          tuning::window_threads_per_multiprocessor / tuning::window_threads));
+    const auto kernel = on_gpu::window_kernel<tuning::window_threads, Counts, From>;
     if (bucket_bins * sizeof(window_bin) > on_gpu::default_shared_bytes) {
-      // If this fails, so does the launch, which explains why. Every call asks for the same limit,
-      // so that host threads cannot lower each other's.
-      on_gpu::succeeded(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
-                                             cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                             static_cast<int>(device_->most_shared_bytes)));
+      // Every call asks for the same limit, so that host threads cannot lower each other's.
+      on_gpu::set_kernel_attribute(call_, where_, reinterpret_cast<const void*>(kernel),
+                                   cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   static_cast<int>(device_->most_shared_bytes));
     }
     on_gpu::launch_kernel(
         call_, where_, kernel,
-        {static_cast<unsigned>(blocks), threads, bucket_bins * sizeof(window_bin)}, from, buckets,
-        bins, bucket_bins);
+        {static_cast<unsigned>(blocks), tuning::window_threads, bucket_bins * sizeof(window_bin)},
+        from, buckets, bins, bucket_bins);
   }
 
   call_name call_;

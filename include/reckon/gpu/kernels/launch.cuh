@@ -6,6 +6,7 @@
 #include <reckon/gpu/runtime/allocation.hpp>
 #include <reckon/gpu/runtime/context.hpp>
 #include <reckon/gpu/runtime/device_state.hpp>
+#include <reckon/gpu/runtime/driver.hpp>
 #include <reckon/gpu/runtime/status.hpp>
 
 #include <cuda_runtime.h>
@@ -55,6 +56,20 @@ struct launch_shape {
 [[gnu::cold]] inline bool may_load_now(cudaError_t status, call_name call, const gpu_place& where) {
   return status == cudaErrorMemoryAllocation && !succeeded(status) &&
          reclaim_memory(call, 0, where);
+}
+
+/// Sets an attribute of a kernel for the current device. cudaFuncSetAttribute would also clear a
+/// user's earlier error, so this goes through the driver, which numbers these attributes alike.
+[[gnu::noinline]] inline void set_kernel_attribute(call_name call, const gpu_place& where,
+                                                   const void* kernel, cudaFuncAttribute attribute,
+                                                   int value) {
+  cudaFunction_t loaded = nullptr;
+  if (const cudaError_t status = cudaGetFuncBySymbol(&loaded, kernel); status != cudaSuccess) {
+    check_kernel(may_load_now(status, call, where) ? cudaGetFuncBySymbol(&loaded, kernel) : status,
+                 call, where);
+  }
+  check(static_cast<cudaError_t>(driver(call).set_kernel_attribute(loaded, attribute, value)), call,
+        "setting a kernel's shared memory");
 }
 
 /// Launches a kernel on the place's stream. It checks the launch's own status and not

@@ -87,9 +87,8 @@ inline launch_shape checked_shape(call_name call, const void* kernel, const dime
     }
     // Allow the maximum, so that host threads that launch with different amounts do not lower each
     // other's limit.
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(most)),
-          call, "allowing more shared memory");
+    set_kernel_attribute(call, where, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                         static_cast<int>(most));
   }
   return shape;
 }

@@ -104,10 +104,9 @@ struct whole_plan {
   void launch_exact(std::byte* scratch, result* out, which_results which,
                     mailbox<typename parts::exact>* host = nullptr) const {
     if (parts::has_plain_sums && exact_blocks > device->multiprocessors) {
-      // This is only a hint. If it fails, so does the launch, which explains why.
-      succeeded(cudaFuncSetAttribute(reinterpret_cast<const void*>(exact_kernel<R, Input>),
-                                     cudaFuncAttributePreferredSharedMemoryCarveout,
-                                     tuning::one_reading_shared_percent));
+      set_kernel_attribute(call, where, reinterpret_cast<const void*>(exact_kernel<R, Input>),
+                           cudaFuncAttributePreferredSharedMemoryCarveout,
+                           tuning::one_reading_shared_percent);
     }
     launch_kernel(call, where, exact_kernel<R, Input>,
                   {exact_blocks, exact_pass<parts, Input>::threads}, reduction, *input,

@@ -147,7 +147,7 @@ struct bucket_list {
 /// and reading its bins. Each block takes an equal stretch of that path, which must be at most
 /// window_bin::most_terms long. It needs shared memory for `bucket_bins` bins.
 template <unsigned Threads, bool Counts, class Rows, class T = Rows::payload>
-__global__ void __launch_bounds__(Threads, tuning::keyed_blocks_in_bounds(Threads))
+__global__ void __launch_bounds__(Threads, 1)
     window_kernel(Rows rows, bucket_list buckets, grid_bins bins, unsigned bucket_bins) {
   extern __shared__ window_bin own_bins[];
   const sum_window<T> window = bins.window<T>();

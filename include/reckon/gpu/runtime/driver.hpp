@@ -34,6 +34,7 @@ struct driver_calls {
   int (*get_primary_state)(int handle, unsigned* flags, int* active) = nullptr;
   int (*retain_primary)(void** context, int handle) = nullptr;
   int (*release_primary)(int handle) = nullptr;
+  int (*set_kernel_attribute)(cudaFunction_t kernel, int attribute, int value) = nullptr;
 
   driver_calls(call_name call, look_up_call* look_up) {
     const auto find = [&](const char* name, auto& function) {
@@ -55,6 +56,7 @@ struct driver_calls {
     find("cuDevicePrimaryCtxGetState", get_primary_state);
     find("cuDevicePrimaryCtxRetain", retain_primary);
     find("cuDevicePrimaryCtxRelease", release_primary);
+    find("cuFuncSetAttribute", set_kernel_attribute);
   }
 };
 
