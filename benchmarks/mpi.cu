@@ -68,7 +68,7 @@ int main(int argument_count, char** arguments) { // NOLINT(bugprone-exception-es
   });
 
   std::string runs;
-  const std::string suffix = "_" + std::to_string(ranks) + "_ranks";
+  const std::string suffix = '_' + std::to_string(ranks) + "_ranks";
   measure<reckon::cpu>("mpi_sum_cpu" + suffix, 3, values, runs);
   if (reckon::gpu::available()) {
     measure<reckon::default_backend>("mpi_sum_gpu" + suffix, 20, values, runs);
