@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -29,6 +30,12 @@ void check_sums_and_means(const testing::lines<T>& lines) {
                            testing::call_of<Result, Backend, decltype(mean)>(bins));
 }
 
+/// Writes a -0, an infinity or a NaN, which fast-math would not keep as a literal.
+template <class T>
+void set_bits(T& x, reckon::detail::bits_of<T> bits) {
+  std::memcpy(&x, &bits, sizeof x);
+}
+
 } // namespace
 
 BACKEND_TEST("sums and means by key are right for each family of data", "[keys]") {
@@ -49,7 +56,7 @@ BACKEND_TEST("sums and means by key are right for each family of data", "[keys]"
 
 BACKEND_TEST("sums and means by key of hot bins, and of many bins", "[keys]") {
   testing::for_each_real([]<class T>(T) {
-    for (const std::size_t bins : {5U, 8192U, 8193U, 2'100'000U}) {
+    for (const std::size_t bins : {8U, 8192U, 8193U, 2'100'000U}) {
       testing::lines<T> lines(bins);
       for (std::size_t bin = 0; bin < bins; bin += 1 + bin / 3000) {
         const std::size_t length = bin == 4 ? 300'000 : testing::mixed_length(bin);
@@ -58,6 +65,14 @@ BACKEND_TEST("sums and means by key of hot bins, and of many bins", "[keys]") {
       lines[0] = testing::make_data<T>(testing::family::zeros, 2, bins);
       lines[1] = testing::make_data<T>(testing::family::special, 1, bins);
       lines[2] = {1, -1};
+      lines[5] = {0};
+      lines[6] = {1, 0, -1};
+      lines[7] = {0, 1};
+      using format = reckon::detail::ieee<T>;
+      set_bits(lines[3].at(17), format::infinity);
+      set_bits(lines[5][0], format::sign_bit);
+      set_bits(lines[6][1], format::sign_bit);
+      set_bits(lines[7][0], format::infinity | format::hidden_bit / 2); // a quiet NaN
       CAPTURE(bins);
       check_sums_and_means<T, TestType>(lines);
       if constexpr (std::same_as<T, float>) {
