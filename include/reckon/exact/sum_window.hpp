@@ -130,8 +130,8 @@ public:
     auto magnitude =
         static_cast<signed_bits>((bits & (format::hidden_bit - 1)) | format::hidden_bit);
     unsigned shift = field - static_cast<unsigned>(lowest_);
-    if (shift > most_shift_)
-        [[unlikely]] { // x is outside the window, zero, subnormal or not finite
+    if (shift > most_shift_) [[unlikely]] {
+      // x is outside the window, zero, subnormal or not finite.
       if (is_zero(x) || field >= static_cast<unsigned>(lowest_)) {
         atomic_or(bin.state, flag_for(x));
         return;

@@ -77,9 +77,9 @@ inline constexpr unsigned lines_threads = [] {
 }();
 
 /// The minimum blocks per multiprocessor in the kernel's launch bounds, or 0 to let ptxas choose.
-/// With no minimum, ptxas keeps too few loads of interleaved lines in flight, and it
-/// spills registers in the search for segments. The exception is sums on sm_90, where its own
-/// choice spills nothing and fits more warps.
+/// With no minimum, ptxas keeps too few loads of interleaved lines in flight, and it spills
+/// registers in the search for segments. The exception is sums on sm_90, where its own choice
+/// spills nothing and fits more warps.
 template <class Pass, class Input, unsigned IfInterleaved>
 inline constexpr unsigned least_blocks =
     Input::arranged == arrangement::interleaved ? (Pass::is_exact ? 1 : IfInterleaved)
