@@ -2,7 +2,7 @@
 // and keys.
 #include "support/keys.hpp"
 
-#include <reckon/exact/sum_window.hpp>
+#include <reckon/exact/sum_band.hpp>
 
 #include <fuzzer/FuzzedDataProvider.h>
 
@@ -113,24 +113,24 @@ void check_keys(const std::vector<T>& values, std::size_t bins, std::size_t run)
   // The GPU's bins run on the host too.
   unsigned level = 0;
   for (const T value : values) {
-    level = std::max(level, reckon::detail::sum_window<T>::level_of(value));
+    level = std::max(level, reckon::detail::sum_band<T>::level_of(value));
   }
-  const reckon::detail::sum_window<T> window(level, values.size() << run % 32);
+  const reckon::detail::sum_band<T> band(level, values.size() << run % 32);
   reckon::accumulator_vector<T, cpu> totals(bins);
   std::vector<T> sums;
-  std::vector<T> in_windows;
+  std::vector<T> in_bands;
   for (std::size_t bin = 0; bin < bins; ++bin) {
-    auto words = reckon::detail::window_bin::empty();
+    auto words = reckon::detail::band_bin::empty();
     for (const T value : lines[bin]) {
       totals.span().add(bin, value);
-      window.template add<false>(words, value);
+      band.template add<false>(words, value);
     }
     sums.push_back(expected[bin].sum);
-    const T got = reckon::detail::rounded<T>(window.enclose(words.total()));
-    in_windows.push_back(lines[bin].empty() || reckon::detail::is_undecided(got) ? sums[bin] : got);
+    const T got = reckon::detail::rounded<T>(band.enclose(words.total()));
+    in_bands.push_back(lines[bin].empty() || reckon::detail::is_undecided(got) ? sums[bin] : got);
   }
   testing::check_results("accumulator_vector", totals.values(), sums);
-  testing::check_results("windows", in_windows, sums);
+  testing::check_results("bands", in_bands, sums);
 }
 
 template <class T>

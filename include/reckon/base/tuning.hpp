@@ -273,17 +273,17 @@ RECKON_HOST_DEVICE constexpr unsigned keyed_blocks_in_bounds(unsigned threads) {
 /// The rows that a thread loads before it uses the first: when it reads only their keys or only
 /// their values, and when it adds them to bins.
 inline constexpr unsigned keys_in_flight = 16;
-inline constexpr unsigned window_rows_in_flight = 8;
+inline constexpr unsigned band_rows_in_flight = 8;
 /// The bytes of keys and payloads that a thread moves at once. A block stages them all within the
 /// shared memory that needs no opt-in.
 inline constexpr unsigned moved_bytes_in_flight = 72;
 /// The most bins in a block's shared memory, which take 160 KiB. So that the partition needs as few
 /// buckets as possible, one large block has a multiprocessor to itself.
-inline constexpr std::size_t most_window_bins = 8192;
-inline constexpr unsigned window_threads_per_multiprocessor = 1024;
-constexpr unsigned window_threads = relocatable_device_code ? 256 : 1024;
+inline constexpr std::size_t most_band_bins = 8192;
+inline constexpr unsigned band_threads_per_multiprocessor = 1024;
+constexpr unsigned band_threads = relocatable_device_code ? 256 : 1024;
 /// A block adds at least this many rows, to repay clearing its bins and merging them.
-inline constexpr std::size_t least_window_rows = 2048;
+inline constexpr std::size_t least_band_rows = 2048;
 /// A sum within both these limits takes one block and one launch, which saves more than a grid
 /// would.
 inline constexpr std::size_t most_rows_for_one_block = 16384;

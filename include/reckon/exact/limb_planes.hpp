@@ -119,7 +119,7 @@ private:
   }
 
   /// After a wrap, the lost 2^64 goes to the next limb. The first addition is outside the loop, for
-  /// the reason that window_bin::add gives.
+  /// the reason that band_bin::add gives.
   RECKON_HOST_DEVICE void add_to_limb(std::size_t bin, unsigned limb, std::int64_t amount) const {
     constexpr std::int64_t wrap = std::int64_t{1} << (64 - format::digit_bits);
     if (wraps_on_adding(bin, limb, amount)) [[unlikely]] {

@@ -20,7 +20,7 @@ namespace reckon::detail {
 struct keyed_status {
   std::size_t inverted_bad_row;
   first_defect defects;
-  unsigned highest_level; ///< the greatest sum_window::level_of() among the terms
+  unsigned highest_level; ///< the greatest sum_band::level_of() among the terms
   unsigned any_undecided;
 
   /// The first row that has a bad key, or npos.

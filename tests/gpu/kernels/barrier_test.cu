@@ -1,5 +1,5 @@
 // Tests for a race in pass two that is too brief to hit by chance. A tally that delays its merge
-// widens the window.
+// widens the band.
 #include "support/engine.hpp"
 #include "support/testing.hpp"
 

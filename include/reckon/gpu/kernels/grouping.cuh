@@ -9,7 +9,7 @@
 #include <reckon/base/tuning.hpp>
 #include <reckon/gpu/kernels/launch.cuh>
 #include <reckon/gpu/kernels/partition_kernels.cuh>
-#include <reckon/gpu/kernels/window_kernels.cuh>
+#include <reckon/gpu/kernels/band_kernels.cuh>
 #include <reckon/gpu/runtime/context.hpp>
 #include <reckon/gpu/runtime/device_state.hpp>
 #include <reckon/gpu/runtime/runtime.hpp>
@@ -46,14 +46,14 @@ public:
     if (rows_.size <= tuning::most_rows_for_one_block &&
         rows_.bins <= tuning::most_bins_for_one_block) {
       on_gpu::launch_kernel(
-          call_, where_, on_gpu::few_rows_kernel<tuning::window_threads, Rows, Finisher>,
-          {1, tuning::window_threads, rows_.bins * sizeof(window_bin)}, rows_, finish);
+          call_, where_, on_gpu::few_rows_kernel<tuning::band_threads, Rows, Finisher>,
+          {1, tuning::band_threads, rows_.bins * sizeof(band_bin)}, rows_, finish);
       has_status_ = true;
       return;
     }
     zero_status_once();
     const std::size_t room =
-        smaller(device_->most_shared_bytes / sizeof(window_bin), tuning::most_window_bins);
+        smaller(device_->most_shared_bytes / sizeof(band_bin), tuning::most_band_bins);
     const auto shift = static_cast<unsigned>(std::bit_width(room) - 1);
     if (shift_ > shift) {
       partition_to(shift, false);
@@ -155,11 +155,11 @@ private:
     const auto bucket_bins = static_cast<unsigned>(smaller(bins.count, std::size_t{1} << shift_));
     const std::size_t path = rows_.size + (buckets.count - 1) * bucket_bins;
     const std::size_t blocks =
-        larger(divide_up(path, window_bin::most_terms),
-               blocks_for(path, larger(bucket_bins, tuning::least_window_rows),
-                          tuning::window_threads_per_multiprocessor / tuning::window_threads));
-    const auto kernel = on_gpu::window_kernel<tuning::window_threads, Counts, From>;
-    if (bucket_bins * sizeof(window_bin) > on_gpu::default_shared_bytes) {
+        larger(divide_up(path, band_bin::most_terms),
+               blocks_for(path, larger(bucket_bins, tuning::least_band_rows),
+                          tuning::band_threads_per_multiprocessor / tuning::band_threads));
+    const auto kernel = on_gpu::band_kernel<tuning::band_threads, Counts, From>;
+    if (bucket_bins * sizeof(band_bin) > on_gpu::default_shared_bytes) {
       // Every call asks for the same limit, so that host threads cannot lower each other's.
       on_gpu::set_kernel_attribute(call_, where_, reinterpret_cast<const void*>(kernel),
                                    cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -167,7 +167,7 @@ private:
     }
     on_gpu::launch_kernel(
         call_, where_, kernel,
-        {static_cast<unsigned>(blocks), tuning::window_threads, bucket_bins * sizeof(window_bin)},
+        {static_cast<unsigned>(blocks), tuning::band_threads, bucket_bins * sizeof(band_bin)},
         from, buckets, bins, bucket_bins);
   }
 

@@ -9,7 +9,7 @@
 #include <reckon/base/atomics.hpp>
 #include <reckon/base/integers.hpp>
 #include <reckon/base/tuning.hpp>
-#include <reckon/exact/sum_window.hpp>
+#include <reckon/exact/sum_band.hpp>
 #include <reckon/gpu/kernels/collectives.cuh>
 #include <reckon/gpu/kernels/elementwise.cuh>
 #include <reckon/gpu/kernels/tiles.hpp>
@@ -92,7 +92,7 @@ struct row_tile {
   [[nodiscard]] __device__ unsigned highest_level(unsigned known) const {
 #pragma unroll
     for (unsigned k = 0; k < Count; ++k) {
-      known = larger<unsigned>(known, sum_window<Payload>::level_of(terms[k].payload));
+      known = larger<unsigned>(known, sum_band<Payload>::level_of(terms[k].payload));
     }
     return known;
   }

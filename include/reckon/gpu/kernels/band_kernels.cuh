@@ -5,7 +5,7 @@
 #include <reckon/base/atomics.hpp>
 #include <reckon/base/integers.hpp>
 #include <reckon/base/tuning.hpp>
-#include <reckon/exact/sum_window.hpp>
+#include <reckon/exact/sum_band.hpp>
 #include <reckon/gpu/kernels/elementwise.cuh>
 #include <reckon/gpu/kernels/partition_kernels.cuh>
 #include <reckon/gpu/kernels/warp.hpp>
@@ -19,7 +19,7 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
 
-/// The window_totals of all the bins, as three arrays: the low halves of the sums, the high halves,
+/// The band_totals of all the bins, as three arrays: the low halves of the sums, the high halves,
 /// and the states. They start as zeros.
 struct grid_bins {
   static constexpr std::size_t words_per_bin = 3;
@@ -30,11 +30,11 @@ struct grid_bins {
   keyed_status* status;
 
   template <real T>
-  [[nodiscard]] __device__ sum_window<T> window() const {
+  [[nodiscard]] __device__ sum_band<T> band() const {
     return {status->highest_level, most_terms};
   }
 
-  __device__ void add(std::size_t bin, const window_total& total) const {
+  __device__ void add(std::size_t bin, const band_total& total) const {
     constexpr std::uint64_t flags = (1U << bin_flag_bits) - 1;
     atomic_or(words[2 * count + bin], total.state & flags);
     if (total.count() != 0) {
@@ -45,7 +45,7 @@ struct grid_bins {
     atomic_add(words[count + bin], static_cast<std::uint64_t>(total.sum >> 64) + (carries ? 1 : 0));
   }
 
-  __device__ window_total operator[](std::size_t bin) const {
+  __device__ band_total operator[](std::size_t bin) const {
     return {static_cast<int128>(uint128{words[count + bin]} << 64 | words[bin]),
             words[2 * count + bin]};
   }
@@ -69,9 +69,9 @@ __device__ unsigned highest_level_of(const Rows& rows) {
 /// them.
 template <unsigned Threads, bool Counts, class Rows, real T>
 __device__ void add_rows(const Rows& rows, std::size_t begin, std::size_t end,
-                         const sum_window<T>& window, window_bin* own, unsigned first_key,
+                         const sum_band<T>& band, band_bin* own, unsigned first_key,
                          keyed_status* status) {
-  using tile_type = row_tile<tuning::window_rows_in_flight, Threads, T>;
+  using tile_type = row_tile<tuning::band_rows_in_flight, Threads, T>;
   __syncthreads();
   std::size_t bad = npos;
 #pragma unroll 1
@@ -81,9 +81,9 @@ __device__ void add_rows(const Rows& rows, std::size_t begin, std::size_t end,
       bad = tile.first_bad(first, bad);
     }
 #pragma unroll
-    for (unsigned k = 0; k < tuning::window_rows_in_flight; ++k) {
+    for (unsigned k = 0; k < tuning::band_rows_in_flight; ++k) {
       if (tile.terms[k].key < most_bins) {
-        window.template add<Counts>(own[tile.terms[k].key - first_key], tile.terms[k].payload);
+        band.template add<Counts>(own[tile.terms[k].key - first_key], tile.terms[k].payload);
       }
     }
   }
@@ -92,37 +92,37 @@ __device__ void add_rows(const Rows& rows, std::size_t begin, std::size_t end,
 }
 
 template <class Finisher, real T>
-__device__ void finish_bin(const Finisher& finish, std::size_t bin, const sum_window<T>& window,
-                           const window_total& total) {
+__device__ void finish_bin(const Finisher& finish, std::size_t bin, const sum_band<T>& band,
+                           const band_total& total) {
   finish(bin,
          Finisher::needs_count ? total.count()
          : total.state != 0    ? 1
                                : 0,
-         window.enclose(total));
+         band.enclose(total));
 }
 
 /// Takes every step for a small input, in one block, and zeroes the status first. It needs shared
 /// memory for all the bins.
 template <unsigned Threads, class Rows, class Finisher, class T = Rows::payload>
 __global__ void __launch_bounds__(Threads) few_rows_kernel(Rows rows, Finisher finish) {
-  extern __shared__ window_bin own_bins[];
+  extern __shared__ band_bin own_bins[];
   __shared__ unsigned levels[Threads / warp_size];
   if (threadIdx.x == 0) {
     *finish.status = {};
   }
   for (unsigned bin = threadIdx.x; bin < rows.bins; bin += Threads) {
-    own_bins[bin] = window_bin::empty();
+    own_bins[bin] = band_bin::empty();
   }
   const unsigned of_warp = highest_in_warp(highest_level_of<Threads>(rows));
   if (threadIdx.x % warp_size == 0) {
     levels[threadIdx.x / warp_size] = of_warp;
   }
   __syncthreads(); // every warp must have stored its level
-  const sum_window<T> window(highest_in_warp(levels[threadIdx.x % (Threads / warp_size)]),
+  const sum_band<T> band(highest_in_warp(levels[threadIdx.x % (Threads / warp_size)]),
                              rows.size);
-  add_rows<Threads, Finisher::needs_count>(rows, 0, rows.size, window, own_bins, 0, finish.status);
+  add_rows<Threads, Finisher::needs_count>(rows, 0, rows.size, band, own_bins, 0, finish.status);
   for (unsigned bin = threadIdx.x; bin < rows.bins; bin += Threads) {
-    finish_bin(finish, bin, window, own_bins[bin].total());
+    finish_bin(finish, bin, band, own_bins[bin].total());
   }
 }
 
@@ -145,12 +145,12 @@ struct bucket_list {
 
 /// Picture the buckets laid end to end, each followed by a gap that stands for the cost of clearing
 /// and reading its bins. Each block takes an equal stretch of that path, which must be at most
-/// window_bin::most_terms long. It needs shared memory for `bucket_bins` bins.
+/// band_bin::most_terms long. It needs shared memory for `bucket_bins` bins.
 template <unsigned Threads, bool Counts, class Rows, class T = Rows::payload>
 __global__ void __launch_bounds__(Threads, 1)
-    window_kernel(Rows rows, bucket_list buckets, grid_bins bins, unsigned bucket_bins) {
-  extern __shared__ window_bin own_bins[];
-  const sum_window<T> window = bins.window<T>();
+    band_kernel(Rows rows, bucket_list buckets, grid_bins bins, unsigned bucket_bins) {
+  extern __shared__ band_bin own_bins[];
+  const sum_band<T> band = bins.band<T>();
   const std::size_t gap = bucket_bins;
   const auto position = [&](std::size_t bucket) {
     return (are_stored<Rows> ? buckets.offsets[bucket] : bucket * size_of(rows)) + bucket * gap;
@@ -161,7 +161,7 @@ __global__ void __launch_bounds__(Threads, 1)
                                    [&](std::size_t each) { return position(each + 1) > low; });
 
   for (unsigned bin = threadIdx.x; bin < bucket_bins; bin += Threads) {
-    own_bins[bin] = window_bin::empty();
+    own_bins[bin] = band_bin::empty();
   }
 #pragma unroll 1
   for (; bucket < buckets.count && position(bucket) < low + share; ++bucket) {
@@ -171,12 +171,12 @@ __global__ void __launch_bounds__(Threads, 1)
       continue;
     }
     const auto first_bin = static_cast<unsigned>(bucket << buckets.shift);
-    add_rows<Threads, Counts>(rows, begin, end, window, own_bins, first_bin, bins.status);
+    add_rows<Threads, Counts>(rows, begin, end, band, own_bins, first_bin, bins.status);
     for (unsigned bin = threadIdx.x; bin < bucket_bins; bin += Threads) {
-      const window_total total = own_bins[bin].total();
+      const band_total total = own_bins[bin].total();
       if (total.state != 0) {
         bins.add(std::size_t{first_bin} + bin, total);
-        own_bins[bin] = window_bin::empty();
+        own_bins[bin] = band_bin::empty();
       }
     }
   }
@@ -185,9 +185,9 @@ __global__ void __launch_bounds__(Threads, 1)
 template <real T, class Finisher>
 __global__ void __launch_bounds__(tuning::loop_threads)
     finish_bins_kernel(grid_bins bins, Finisher finish) {
-  const sum_window<T> window = bins.window<T>();
+  const sum_band<T> band = bins.band<T>();
   for (std::size_t bin = index_in_grid(); bin < bins.count; bin += threads_in_grid()) {
-    finish_bin(finish, bin, window, bins[bin]);
+    finish_bin(finish, bin, band, bins[bin]);
   }
 }
 

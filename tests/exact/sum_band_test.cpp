@@ -4,7 +4,7 @@
 #include "support/testing.hpp"
 
 #include <reckon/exact/bounds.hpp>
-#include <reckon/exact/sum_window.hpp>
+#include <reckon/exact/sum_band.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -18,26 +18,26 @@ namespace {
 
 /// `above` stands for a larger term in another bin, and `others` for the terms of all other bins.
 template <bool Counts, class T>
-enclosure<1> window_sum(const std::vector<T>& values, unsigned above, std::size_t others) {
+enclosure<1> band_sum(const std::vector<T>& values, unsigned above, std::size_t others) {
   unsigned level = 0;
   for (const T x : values) {
-    level = std::max(level, sum_window<T>::level_of(x));
+    level = std::max(level, sum_band<T>::level_of(x));
   }
-  const sum_window<T> window(std::min<unsigned>(level + above, ieee<T>::special_field),
+  const sum_band<T> band(std::min<unsigned>(level + above, ieee<T>::special_field),
                              values.size() + others);
-  auto bin = window_bin::empty();
+  auto bin = band_bin::empty();
   for (const T x : values) {
-    window.template add<Counts>(bin, x);
+    band.template add<Counts>(bin, x);
   }
-  const window_total total = bin.total();
+  const band_total total = bin.total();
   REQUIRE((Counts ? total.count() == values.size() : total.count() <= values.size()));
   REQUIRE((total.state != 0) == !values.empty());
-  return window.enclose(total);
+  return band.enclose(total);
 }
 
 } // namespace
 
-TEMPLATE_TEST_CASE("a window encloses its sum, and decides ordinary data", "[exact]", float,
+TEMPLATE_TEST_CASE("a band encloses its sum, and decides ordinary data", "[exact]", float,
                    double) {
   for (const testing::family kind : testing::families) {
     int decided = 0;
@@ -45,8 +45,8 @@ TEMPLATE_TEST_CASE("a window encloses its sum, and decides ordinary data", "[exa
       const auto values = testing::make_data<TestType>(kind, seed * seed % 101, seed);
       const auto above = static_cast<unsigned>(seed % 3 == 0 ? seed / 2 : 0);
       const std::size_t others = seed % 5 == 0 ? 0 : std::size_t{1} << seed % 30;
-      const enclosure<1> sum = seed % 2 == 0 ? window_sum<true>(values, above, others)
-                                             : window_sum<false>(values, above, others);
+      const enclosure<1> sum = seed % 2 == 0 ? band_sum<true>(values, above, others)
+                                             : band_sum<false>(values, above, others);
       CAPTURE(kind, seed);
       if (is_finite(sum)) {
         REQUIRE(oracle::encloses(values, 1, std::vector{sum.head}, sum.rest.down, sum.rest.up));
@@ -63,19 +63,19 @@ TEMPLATE_TEST_CASE("a window encloses its sum, and decides ordinary data", "[exa
   }
 }
 
-TEST_CASE("a term above the window leaves its bin undecided", "[exact]") {
-  const sum_window<double> window(sum_window<double>::level_of(1.5), 1);
-  auto bin = window_bin::empty();
-  window.add<false>(bin, 2.0);
-  CHECK(is_undecided(rounded<double>(window.enclose(bin.total()))));
+TEST_CASE("a term above the band leaves its bin undecided", "[exact]") {
+  const sum_band<double> band(sum_band<double>::level_of(1.5), 1);
+  auto bin = band_bin::empty();
+  band.add<false>(bin, 2.0);
+  CHECK(is_undecided(rounded<double>(band.enclose(bin.total()))));
 }
 
-TEMPLATE_TEST_CASE("a window has room for its count of the largest term", "[exact]", float,
+TEMPLATE_TEST_CASE("a band has room for its count of the largest term", "[exact]", float,
                    double) {
   for (const std::size_t count : {1U, 127U, 1023U, 65'535U}) {
     for (const TestType sign : {TestType{1}, TestType{-1}}) {
       const std::vector values(count, std::nextafter(sign, TestType{0}));
-      CHECK(rounded<TestType>(window_sum<false>(values, 0, 0)) == oracle::total(values, 1));
+      CHECK(rounded<TestType>(band_sum<false>(values, 0, 0)) == oracle::total(values, 1));
     }
   }
 }

@@ -23,15 +23,15 @@ enum bin_flag : unsigned {
   bin_has_nan = 1U << 3,
   bin_has_plus_infinity = 1U << 4,
   bin_has_minus_infinity = 1U << 5,
-  /// A term was above the window. A functor's value may differ between two kernels, if the compiler
+  /// A term was above the band. A functor's value may differ between two kernels, if the compiler
   /// fuses its arithmetic in only one.
   bin_is_unknown = 1U << 6,
 };
 inline constexpr unsigned bin_flag_bits = 7;
 
 /// One bin's total.
-struct window_total {
-  int128 sum; ///< in the window's units
+struct band_total {
+  int128 sum; ///< in the band's units
   /// Holds the bin_flags, and above them a count. That is of all the terms if the caller asked for
   /// it, and otherwise of only those that lost bits.
   std::uint64_t state;
@@ -41,7 +41,7 @@ struct window_total {
 
 /// One bin, as threads add to it. Its integer is held in 32-bit words, because shared memory has no
 /// wider atomic addition. With an odd number of words in all, bins spread over the memory's banks.
-struct window_bin {
+struct band_bin {
   /// Each word starts here and not at zero, so that a sum which changes its sign carries nothing.
   static constexpr unsigned bias = 1U << 31;
   /// The most terms that `state` can count.
@@ -50,7 +50,7 @@ struct window_bin {
   unsigned words[4];
   unsigned state;
 
-  RECKON_HOST_DEVICE static window_bin empty() { return {{bias, bias, bias, bias}, 0}; }
+  RECKON_HOST_DEVICE static band_bin empty() { return {{bias, bias, bias, bias}, 0}; }
 
   RECKON_HOST_DEVICE void count_one() { atomic_add(state, 1U << bin_flag_bits); }
 
@@ -77,8 +77,8 @@ struct window_bin {
     }
   }
 
-  [[nodiscard]] RECKON_HOST_DEVICE window_total total() const {
-    window_total all{0, state};
+  [[nodiscard]] RECKON_HOST_DEVICE band_total total() const {
+    band_total all{0, state};
     for (unsigned i = 0; i < 4; ++i) {
       all.sum += int128{static_cast<std::int32_t>(words[i] - bias)} << 32 * i;
     }
@@ -99,7 +99,7 @@ private:
 /// The binary places that the bins hold, which are the same for all. They run down from the largest
 /// term, and a term's bits below them are dropped.
 template <real T>
-class sum_window {
+class sum_band {
   using format = ieee<T>;
   using signed_bits = std::make_signed_t<bits_of<T>>;
 
@@ -109,9 +109,9 @@ public:
     return (decode(x).position + 1) & format::special_field;
   }
 
-  /// The window for `terms` terms in all, whose greatest level is given. It leaves room for their
+  /// The band for `terms` terms in all, whose greatest level is given. It leaves room for their
   /// sum, for a sign and for the bias.
-  RECKON_HOST_DEVICE sum_window(unsigned highest_level, std::size_t terms) {
+  RECKON_HOST_DEVICE sum_band(unsigned highest_level, std::size_t terms) {
     const int room = 126 - format::precision - (64 - leading_zeros(terms));
     const int highest = larger<int>(static_cast<int>(highest_level) - 1, 1);
     lowest_ = larger<int>(highest - smaller<int>(room, 63), 1);
@@ -120,7 +120,7 @@ public:
 
   /// Any number of threads may add to a bin at once. If `Counts`, its count includes every term.
   template <bool Counts>
-  RECKON_HOST_DEVICE void add(window_bin& bin, T x) const {
+  RECKON_HOST_DEVICE void add(band_bin& bin, T x) const {
     if constexpr (Counts) {
       bin.count_one();
     }
@@ -131,7 +131,7 @@ public:
         static_cast<signed_bits>((bits & (format::hidden_bit - 1)) | format::hidden_bit);
     unsigned shift = field - static_cast<unsigned>(lowest_);
     if (shift > most_shift_) [[unlikely]] {
-      // x is outside the window, zero, subnormal or not finite.
+      // x is outside the band, zero, subnormal or not finite.
       if (is_zero(x) || field >= static_cast<unsigned>(lowest_)) {
         atomic_or(bin.state, flag_for(x));
         return;
@@ -152,7 +152,7 @@ public:
   }
 
   /// On the host this needs the default floating-point environment.
-  [[nodiscard]] RECKON_HOST_DEVICE enclosure<1> enclose(const window_total& total) const {
+  [[nodiscard]] RECKON_HOST_DEVICE enclosure<1> enclose(const band_total& total) const {
     const auto has = [&total](unsigned flags) { return (total.state & flags) != 0; };
     if (has(bin_has_nan | bin_has_plus_infinity | bin_has_minus_infinity)) {
       const bool minus = has(bin_has_minus_infinity);
@@ -190,7 +190,7 @@ private:
                         : (has_sign(x) ? bin_has_minus_infinity : bin_has_plus_infinity);
   }
 
-  /// Returns count * scale of the window's units. Each is a multiple of the smallest subnormal.
+  /// Returns count * scale of the band's units. Each is a multiple of the smallest subnormal.
   [[nodiscard]] RECKON_HOST_DEVICE double in_units(std::int64_t count, double scale) const {
     const int field = lowest_ + format::lowest_exponent - 1 + 1023;
     const auto unit = from_bits<double>(field > 0 ? static_cast<std::uint64_t>(field) << 52
