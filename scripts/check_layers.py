@@ -7,7 +7,7 @@ from pathlib import Path
 HEADERS = Path(__file__).parent.parent / "include" / "reckon"
 INCLUDE = re.compile(r'^\s*#\s*include\s*(?:<reckon/([^>]+)>|"([^"]+)")', re.MULTILINE)
 
-ENGINE = {"base", "exact", "reduction", "input"}
+ENGINE = {"base", "exact", "reduction", "input", "walk"}
 RUNTIMES = {"cpu/runtime", "gpu/runtime"}
 BELOW_DISPATCH = ENGINE | RUNTIMES | {"cpu/kernels", "gpu/kernels", "array", "view"}
 
@@ -17,6 +17,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "exact": {"base"},
     "reduction": {"base", "exact"},
     "input": {"base", "exact", "reduction"},
+    "walk": {"base", "exact", "reduction", "input"},
     "cpu/runtime": {"base"},
     "gpu/runtime": {"base"},
     "cpu/kernels": ENGINE | {"cpu/runtime"},

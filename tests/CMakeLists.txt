@@ -86,6 +86,12 @@ reckon_add_unit_tests(view HALVES view/batch_test.cu view/columns_test.cu view/f
 reckon_add_unit_tests(view_keys HALVES view/by_key_test.cu view/keyed_matrix_test.cu
                                        view/keyed_sums_test.cu view/keys_test.cu)
 
+set(area walk)
+reckon_add_unit_tests(walk HALVES walk/scan_inputs_test.cu walk/scan_test.cu
+                                  walk/sliding_test.cu walk/window_inputs_test.cu
+                                  walk/windows_test.cu)
+reckon_add_unit_tests(walk_fast_math FAST_MATH HALVES walk/scan_test.cu walk/sliding_test.cu)
+
 set(area dispatch)
 reckon_add_unit_tests(dispatch SAMPLE dispatch/lambda_test.cu dispatch/launch_test.cu
   HALVES dispatch/elementwise_test.cu dispatch/scatter_add_test.cu

@@ -9,6 +9,7 @@
 
 #include <reckon/base/prologue.hpp>
 
+#include <reckon/base/access.hpp>
 #include <reckon/base/config.hpp>
 #include <reckon/base/environment.hpp>
 #include <reckon/base/number.hpp>
@@ -150,6 +151,9 @@ public:
   }
 
 private:
+  friend detail::access;
+
+  [[nodiscard]] auto contents() const { return detail::member<0>(state_.totals); }
   RECKON_HOST_DEVICE auto& sum() { return detail::member<0>(state_.totals); }
 
   RECKON_HOST_DEVICE void add_scaled(std::int64_t term, int exponent) {

@@ -13,6 +13,7 @@
 #include <reckon/convert.hpp>
 #include <reckon/copy.hpp>
 #include <reckon/copy_async.hpp>
+#include <reckon/cumulative_sum.hpp>
 #include <reckon/device_span.hpp>
 #include <reckon/device_vector.hpp>
 #include <reckon/elementwise.hpp>
@@ -34,5 +35,6 @@
 #include <reckon/summary.hpp>
 #include <reckon/tags.hpp>
 #include <reckon/transform.hpp>
+#include <reckon/windows.hpp>
 
 #include <reckon/base/epilogue.hpp>

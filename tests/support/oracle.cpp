@@ -231,6 +231,28 @@ Result dot(std::span<const T> x, std::span<const T> y) {
   return sum.rounded<Result>();
 }
 
+template <class Result, class T>
+std::vector<Result> running_sums(std::span<const T> values, std::span<const T> factors) {
+  const testing::default_environment environment;
+  exact sum(-0.0, !factors.empty() ? 4500 : std::same_as<T, float> ? 350 : 2170);
+  exact term(0, 106);
+  for (std::size_t i = 0; i < factors.size(); i += 2) {
+    term.set(factors[i]);
+    term.multiply(factors[i + 1]);
+    sum.add(term);
+  }
+  std::vector<Result> sums{factors.empty() ? exact(0).rounded<Result>() : sum.rounded<Result>()};
+  for (const T value : values) {
+    term.set(value);
+    sum.add(term);
+    sums.push_back(sum.rounded<Result>());
+  }
+  return sums;
+}
+
+template std::vector<float> running_sums(std::span<const float>, std::span<const float>);
+template std::vector<double> running_sums(std::span<const float>, std::span<const float>);
+template std::vector<double> running_sums(std::span<const double>, std::span<const double>);
 template statistics<float> statistics_of(std::span<const float>, std::size_t);
 template statistics<double> statistics_of(std::span<const float>, std::size_t);
 template statistics<double> statistics_of(std::span<const double>, std::size_t);

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace oracle {
 
@@ -41,6 +42,11 @@ statistics<Result> statistics_of(std::span<const T> values, std::size_t repeats 
 
 template <class Result, class T>
 Result dot(std::span<const T> x, std::span<const T> y);
+
+/// Returns the sum of the first i values and of all the products, for each i from 0 to the number
+/// of values. `factors` holds the products' factors in pairs.
+template <class Result, class T>
+std::vector<Result> running_sums(std::span<const T> values, std::span<const T> factors = {});
 
 /// Returns a * b + c, rounded once. The caller must hold the default environment, because setting
 /// it would take longer than this call.

@@ -39,11 +39,15 @@
 #define RECKON_DETAIL_DEVICE_ELSE_HOST(on_device, on_host) on_device
 #define RECKON_DETAIL_UNROLL _Pragma("unroll")
 #define RECKON_DETAIL_UNROLL_BY_6 _Pragma("unroll 6")
+#define RECKON_DETAIL_UNROLL_BY_8 _Pragma("unroll 8")
+#define RECKON_DETAIL_UNROLL_BY_4 _Pragma("unroll 4")
 #define RECKON_DETAIL_NO_UNROLL _Pragma("unroll 1")
 #else
 #define RECKON_DETAIL_DEVICE_ELSE_HOST(on_device, on_host) on_host
 #define RECKON_DETAIL_UNROLL
 #define RECKON_DETAIL_UNROLL_BY_6
+#define RECKON_DETAIL_UNROLL_BY_8
+#define RECKON_DETAIL_UNROLL_BY_4
 #define RECKON_DETAIL_NO_UNROLL
 #endif
 

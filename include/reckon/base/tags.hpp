@@ -21,4 +21,10 @@ struct population_t {
 };
 inline constexpr population_t population{};
 
+/// Makes cumulative_sum leave each element out of its own output.
+struct exclusive_t {
+  explicit exclusive_t() = default;
+};
+inline constexpr exclusive_t exclusive{};
+
 } // namespace reckon

@@ -295,4 +295,42 @@ inline constexpr std::size_t indices_for_a_fill = 65536;
 inline constexpr std::size_t rows_worth_a_bin = 4;
 inline constexpr std::size_t least_slice_of_a_bin = 4;
 
+// ---- Running sums and windows
+
+/// A node of a pyramid merges this many of the level below. Each level takes a launch, and a range
+/// reads up to twice this many nodes from each.
+inline constexpr std::size_t pyramid_fan_in = 16;
+/// A scan's pyramid takes about this fraction of the input's bytes, or least_pyramid_bytes. Smaller
+/// groups would give more threads work, but the whole scratch must stay under 2 %.
+inline constexpr std::size_t pyramid_divisor = 60;
+inline constexpr std::size_t least_pyramid_bytes = 64 * kib;
+/// The elements in a group, for windows. A walker starts by reading up to two groups one element at
+/// a time, and smaller groups take more memory. Limbs are large, so their groups are too.
+inline constexpr std::size_t group_for_sliding = 128;
+inline constexpr std::size_t least_group_for_pivots = 32;
+inline constexpr std::size_t group_for_limbs = 2048;
+
+/// On the CPU, a strip fits in the L1 cache, and a stretch repays starting its walker.
+inline constexpr std::size_t cpu_strip = 512;
+inline constexpr std::size_t cpu_stretch = 32768;
+/// Fewer terms than this do not repay splitting a running sum for the vector lanes.
+inline constexpr std::size_t least_terms_to_scan_in_lanes = 32;
+/// The CPU walks this many interleaved lines in turn, so that they share cache lines.
+inline constexpr std::size_t cpu_walkers = 16;
+
+/// On the GPU, a strip is one cache line of values, but has at least least_in_strip of them.
+inline constexpr std::size_t strip_bytes = 128;
+inline constexpr std::size_t least_in_strip = 8;
+/// The warps of walkers per multiprocessor. About 24 fit at once, and several waves even them out.
+inline constexpr std::size_t walking_warps_per_multiprocessor = 96;
+/// Pass two gets only one wave, because it seldom has work, and every block takes time to start.
+inline constexpr std::size_t idle_warps_per_multiprocessor = 32;
+
+/// The block size of the scan, and the packs that each thread owns. That number is odd, so that
+/// lanes do not share banks of shared memory.
+inline constexpr unsigned scan_threads = 256;
+inline constexpr unsigned scan_packs = 9;
+/// Six tiles fit on a multiprocessor, but a sixth block would spill registers.
+constexpr unsigned scan_blocks = relocatable_device_code ? 1 : 5;
+
 } // namespace reckon::detail::tuning

@@ -15,6 +15,7 @@
 #include <reckon/input/keyed.hpp>
 #include <reckon/input/lines.hpp>
 #include <reckon/reduction/by_key.hpp>
+#include <reckon/reduction/extreme.hpp>
 #include <reckon/reduction/two_passes.hpp>
 #include <reckon/view/keyed_leaf.hpp>
 
@@ -57,7 +58,7 @@ class keyed_job {
   using record_type = View::value_type;
   using field = record_type::field_type;
   using result = R::result;
-  static constexpr bool finds_rows = requires { typename R::order; };
+  static constexpr bool finds_rows = finds_position<R>;
   /// Whether the grouping moves the values themselves, which is quicker than gathering them.
   static constexpr bool carries_values =
       !leaf::has_columns && !leaf::is_indexed && !finds_rows && record_type::size == 1;

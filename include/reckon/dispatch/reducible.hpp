@@ -31,7 +31,7 @@ concept as_wide_as =
 /// `result` is what the user gets, and `recorder` is the function that makes each `record` from the
 /// elements.
 template <template <class, class> class Reduction, class T, class Result, std::size_t Inputs,
-          bool Keyed = false>
+          bool Singly = false>
 struct choice {
   using reduction = Reduction<T, std::conditional_t<as_wide_as<Result, T>, Result, T>>;
   using result = reduction::result;
@@ -42,13 +42,13 @@ struct choice {
 
 /// The choice for vector elements. One warp's shared memory holds the limbs of only four sums of
 /// doubles. So the components are divided into equal groups of at most four, and the input is read
-/// once for each group. With keys, each component is a group, so that scratch memory does not grow
-/// with their number.
-template <template <class, class> class Reduction, has_components T, class Result, bool Keyed>
-struct choice<Reduction, T, Result, 1, Keyed> {
+/// once for each group. If `Singly`, as for keys and windows, each component is a group, so that
+/// scratch memory does not grow with their number.
+template <template <class, class> class Reduction, has_components T, class Result, bool Singly>
+struct choice<Reduction, T, Result, 1, Singly> {
   using field = components<T>::type;
   static constexpr std::size_t count = components<T>::count;
-  static constexpr std::size_t group_size = Keyed            ? 1
+  static constexpr std::size_t group_size = Singly            ? 1
                                             : count % 4 == 0 ? 4
                                             : count % 3 == 0 ? 3
                                                              : 2 - count % 2;
@@ -58,7 +58,7 @@ struct choice<Reduction, T, Result, 1, Keyed> {
       has_components<Result> && wanted::count == count && as_wide_as<typename wanted::type, field>;
   using of_field = Reduction<field, typename wanted::type>;
   using reduction =
-      std::conditional_t<Keyed, of_field,
+      std::conditional_t<Singly, of_field,
                          by_component<of_field, std::make_index_sequence<group_size>>>;
   using result = Result;
   using recorder = take_components<group_size>;

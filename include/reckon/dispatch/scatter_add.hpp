@@ -7,6 +7,7 @@
 #include <reckon/base/components.hpp>
 #include <reckon/base/no_value.hpp>
 #include <reckon/dispatch/keyed_request.hpp>
+#include <reckon/dispatch/wider_terms.hpp>
 #include <reckon/dispatch/reducible.hpp>
 #include <reckon/exact/rounded.hpp>
 #include <reckon/reduction/by_key.hpp>
@@ -14,36 +15,14 @@
 
 #include <concepts>
 #include <cstddef>
-#include <limits>
 #include <type_traits>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail {
 
-/// A number is treated as a vector of one component.
-template <class T>
-struct fields_of {
-  using type = T;
-  static constexpr std::size_t count = 1;
-};
-
-template <has_components T>
-struct fields_of<T> : components<T> {};
-
-/// Whether scatter_add can add terms of type T to an Out, which must hold each of them exactly.
 template <class T, class Out>
 consteval bool require_scatter_types() {
-  using from = fields_of<T>::type;
-  using to = fields_of<Out>::type;
-  constexpr bool right = [] {
-    if constexpr (std::integral<from> && integer<to>) {
-      return std::numeric_limits<from>::digits <= std::numeric_limits<to>::digits &&
-             (std::is_signed_v<to> || !std::is_signed_v<from>);
-    } else {
-      return real<to> && as_wide_as<to, from> && has_components<T> == has_components<Out> &&
-             fields_of<T>::count == fields_of<Out>::count;
-    }
-  }();
+  constexpr bool right = holds_terms_of<Out, T>;
   static_assert(right, "reckon: scatter_add adds numbers or vectors to an output of their own "
                        "type, or of a wider one; use reckon::map to convert the terms");
   if constexpr (right && has_components<T>) {
@@ -52,23 +31,6 @@ consteval bool require_scatter_types() {
     return right;
   }
 }
-
-/// Makes a record from component number `group` of an element, converted exactly to a Field.
-template <class Field>
-struct take_as {
-  std::size_t group;
-
-  template <class T>
-  RECKON_HOST_DEVICE record<Field, 1> operator()(const T& x) const {
-    if constexpr (has_components<T>) {
-      return (*this)(take_components<1>{group}(x).fields[0]);
-    } else if constexpr (std::same_as<Field, double>) {
-      return {{as_double(x)}};
-    } else {
-      return {{static_cast<Field>(x)}};
-    }
-  }
-};
 
 /// The last step. Index i stores the new value of out[i], and index 0 also reports the first bad
 /// key, unless `first_bad` is null.

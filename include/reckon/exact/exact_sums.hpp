@@ -48,6 +48,30 @@ RECKON_HOST_DEVICE inline bool has_special(unsigned seen) {
   return (seen & (seen_nan | seen_plus_infinity | seen_minus_infinity)) != 0;
 }
 
+/// Returns the one flag that a term sets.
+template <real T>
+RECKON_HOST_DEVICE inline unsigned seen_of(T x) {
+  if (is_finite(x)) {
+    return has_sign(x) ? seen_minus : seen_plus;
+  }
+  return is_nan(x) ? seen_nan : has_sign(x) ? seen_minus_infinity : seen_plus_infinity;
+}
+
+/// Returns a sum that its flags decide: an infinity or a NaN if has_special(seen), and otherwise
+/// the zero with the right sign.
+template <real T>
+RECKON_HOST_DEVICE inline T value_of_flags(unsigned seen) {
+  constexpr unsigned infinities = seen_plus_infinity | seen_minus_infinity;
+  if ((seen & seen_nan) != 0 || (seen & infinities) == infinities) {
+    return canonical_nan<T>();
+  }
+  const bool minus =
+      (seen & seen_minus_infinity) != 0 ||
+      (seen & (seen_plus_infinity | seen_plus | seen_minus)) == unsigned{seen_minus};
+  return from_bits<T>((has_special(seen) ? ieee<T>::infinity : 0) |
+                      (minus ? ieee<T>::sign_bit : 0));
+}
+
 /// Returns at least `Bits` leading bits of an exact sum, whose limb i is sum.at(i). The limbs that
 /// are not in `occupied` must be zero.
 template <int Bits, class Format, class Limbs>

@@ -119,6 +119,17 @@ RECKON_HOST_DEVICE inline double negative_zero() {
   return from_bits<double>(ieee<double>::sign_bit);
 }
 
+/// Flips the sign bit. Under --use_fast_math, `-x` may flush a subnormal float.
+template <real T>
+RECKON_HOST_DEVICE inline T negated(T x) {
+  return from_bits<T>(to_bits(x) ^ ieee<T>::sign_bit);
+}
+
+/// The exponent must be that of a normal double.
+RECKON_HOST_DEVICE inline double power_of_two(int exponent) {
+  return from_bits<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+}
+
 /// Counts the leading zero bits. Zero has 64.
 RECKON_HOST_DEVICE inline int leading_zeros(std::uint64_t value) {
   return RECKON_DETAIL_DEVICE_ELSE_HOST(__clzll(static_cast<long long>(value)),

@@ -121,8 +121,14 @@ public:
     // Any bits below the format's unit are zeros.
     const auto magnitude =
         static_cast<std::int64_t>(term.significand >> smaller<int>(larger<int>(-position, 0), 63));
-    const auto place = static_cast<unsigned>(larger<int>(position, 0));
-    int128 rest = int128{term.sign < 0 ? -magnitude : magnitude} << place % digit_bits;
+    add_units(term.sign < 0 ? -magnitude : magnitude,
+              larger<int>(position, 0) + Format::lowest_exponent);
+  }
+
+  /// Like add_scaled(), but slower, and for any `units` that the limbs have room for.
+  RECKON_HOST_DEVICE void add_units(std::int64_t units, int exponent) {
+    const auto place = static_cast<unsigned>(exponent - Format::lowest_exponent);
+    int128 rest = int128{units} << place % digit_bits;
     unsigned index = place / digit_bits;
     RECKON_DETAIL_NO_UNROLL
     for (; index + 1 < limb_count && rest != 0 && rest != -1; ++index, rest >>= digit_bits) {

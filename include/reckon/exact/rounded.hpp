@@ -64,6 +64,14 @@ RECKON_HOST_DEVICE inline double add_up(double a, double b) {
   return RECKON_DETAIL_DEVICE_ELSE_HOST(__dadd_ru(a, b), add_directed(a, b, true));
 }
 
+/// Returns a + b if a double holds it, and otherwise the neighbour whose last bit is set. That has
+/// the same side of every rounding boundary of a shorter format as the exact sum.
+RECKON_HOST_DEVICE inline double add_to_odd(double a, double b) {
+  const double down = add_down(a, b);
+  const double up = add_up(a, b);
+  return (to_bits(down) & 1) != 0 ? down : up;
+}
+
 /// Returns a * b - product by Dekker's method, for a host that may have no fused multiply-add. If a
 /// step overflows, the result is not finite. If one underflows, the result is off by less than
 /// underflow_slack. Otherwise it is exact.

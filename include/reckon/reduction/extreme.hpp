@@ -81,6 +81,10 @@ struct position_reduction : needs_elements<1> {
   }
 };
 
+/// A reduction whose result is an index.
+template <class R>
+concept finds_position = requires { typename R::order; };
+
 template <number T, class Result>
 struct min_reduction : extreme_reduction<T, Result, side::least> {};
 template <number T, class Result>

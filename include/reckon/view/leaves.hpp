@@ -29,6 +29,7 @@ enum class input_kind : std::uint8_t {
   matrix_lines,
   segments,
   batch,
+  windows,
   keyed,
   keyed_matrix
 };

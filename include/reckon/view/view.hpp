@@ -138,7 +138,7 @@ consteval bool require_inputs() {
   } else {
     constexpr bool alike = ((view_type<Others>::kind == view_type<First>::kind) && ...);
     static_assert(alike, "reckon: the inputs must have one shape: all whole arrays, all rows or "
-                         "columns, all segments, all batches, or all by_key");
+                         "columns, all segments, all batches, all windows, or all by_key");
     return alike;
   }
 }

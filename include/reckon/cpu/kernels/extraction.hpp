@@ -122,16 +122,8 @@ template <int Cuts, also Also, real T>
 /// Adds units * 2^unit to the limbs, as one term.
 template <class Format>
 void deposit_units(limb_span<Format>& limbs, std::int64_t units, int unit) {
-  constexpr unsigned digit_bits = Format::digit_bits;
-  const auto position = static_cast<unsigned>(unit - Format::lowest_exponent);
   limbs.reserve(1);
-  int128 rest = int128{units} << position % digit_bits;
-  unsigned i = position / digit_bits;
-  for (; i + 1 < Format::limb_count && rest >> digit_bits != rest >> 127; ++i) {
-    limbs.limb(i) += digit_of<Format>(static_cast<std::int64_t>(rest));
-    rest >>= digit_bits;
-  }
-  limbs.limb(i) += static_cast<std::int64_t>(rest);
+  limbs.add_units(units, unit);
 }
 
 template <class Format>

@@ -96,6 +96,23 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes moved_down(lanes a) {
   return a;
 }
 
+/// Sets each lane to the sum of itself and the lanes before it.
+RECKON_DETAIL_VECTOR_INLINE inline lanes running_sums(lanes a) {
+  lanes moved{};
+  asm("vpslldq {$8, %1, %0|%0, %1, 8}" : "=x"(moved) : "x"(a));
+  a = opaque(a + moved);
+  asm("vunpckhpd {%1, %1, %0|%0, %1, %1}\n\tvperm2f128 {$8, %0, %0, %0|%0, %0, %0, 8}"
+      : "=x"(moved)
+      : "x"(a));
+  return opaque(a + moved);
+}
+
+/// Copies the last lane to all.
+RECKON_DETAIL_VECTOR_INLINE inline lanes last_lane(lanes a) {
+  asm("vpermpd {$255, %0, %0|%0, %0, 255}" : "+x"(a));
+  return a;
+}
+
 /// Rounds each lane to a float, and widens it again.
 RECKON_DETAIL_VECTOR_INLINE inline lanes nearest_floats(lanes a) {
   asm("vcvtpd2ps {%0, %x0|%x0, %0}\n\tvcvtps2pd {%x0, %0|%0, %x0}" : "+x"(a));
@@ -143,6 +160,12 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes moved_down(lanes a) {
   asm("ext %0.16b, %0.16b, %0.16b, %1" : "+w"(a) : "n"(Bytes));
   return a;
 }
+
+RECKON_DETAIL_VECTOR_INLINE inline lanes running_sums(lanes a) {
+  return opaque(a + lanes{0, a[0]});
+}
+
+RECKON_DETAIL_VECTOR_INLINE inline lanes last_lane(lanes a) { return lanes{a[1], a[1]}; }
 
 RECKON_DETAIL_VECTOR_INLINE inline lanes nearest_floats(lanes a) {
   asm("fcvtn %0.2s, %0.2d\n\tfcvtl %0.2d, %0.2s" : "+w"(a));
@@ -255,6 +278,12 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes negative_zeros() {
 
 RECKON_DETAIL_VECTOR_INLINE inline lanes absolute(lanes a) {
   return reinterpret_cast<lanes>(reinterpret_cast<lane_bits>(a) & ~ieee<double>::sign_bit);
+}
+
+/// Returns a bit for each lane that is finite. Such a magnitude is below infinity's bit pattern, so
+/// the difference has a sign.
+RECKON_DETAIL_VECTOR_INLINE inline unsigned finite_lanes(lanes a) {
+  return signs_of(bits_as<lanes>(to_bits(absolute(a)) - ieee<double>::infinity));
 }
 
 RECKON_DETAIL_VECTOR_INLINE inline lanes add_nearest(lanes a, lanes b) { return opaque(a + b); }

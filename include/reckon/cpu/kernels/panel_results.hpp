@@ -101,9 +101,7 @@ template <finishes_in_lanes R, class Parts>
   const std::size_t lines = together.lines;
   for (std::size_t k = 0; k < lines; k += lane_count) {
     const lanes values = on_cpu::finish_lanes(reduction, lane_lines<Parts>{&totals, &together, k});
-    // A finite magnitude is below infinity's bit pattern, so the difference has a sign.
-    const lane_bits gap = to_bits(absolute(values)) - ieee<double>::infinity;
-    decided |= line_set{signs_of(bits_as<lanes>(gap))} << k;
+    decided |= line_set{finite_lanes(values)} << k;
     store_lanes(results + k, values);
   }
   return decided;

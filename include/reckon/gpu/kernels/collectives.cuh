@@ -10,20 +10,36 @@
 
 namespace reckon::detail::on_gpu {
 
-/// Returns the state of the lane whose number is this lane's XOR `distance`. The whole warp must
-/// call it.
-template <class State>
-__device__ State from_lane_at(unsigned distance, const State& state) {
+/// Returns the state that results from passing each of its words through shuffle(word).
+template <class State, class Shuffle>
+__device__ State shuffled(const State& state, const Shuffle& shuffle) {
   static_assert(sizeof(State) % sizeof(unsigned) == 0);
   unsigned words[sizeof(State) / sizeof(unsigned)];
   std::memcpy(words, &state, sizeof state);
 #pragma unroll
   for (unsigned& word : words) {
-    word = __shfl_xor_sync(~0U, word, static_cast<int>(distance));
+    word = shuffle(word);
   }
   State other;
   std::memcpy(&other, words, sizeof other);
   return other;
+}
+
+/// Returns the state of the lane whose number is this lane's XOR `distance`. The whole warp must
+/// call it.
+template <class State>
+__device__ State from_lane_at(unsigned distance, const State& state) {
+  return on_gpu::shuffled(state, [distance](unsigned word) {
+    return __shfl_xor_sync(~0U, word, static_cast<int>(distance));
+  });
+}
+
+/// Returns the state of the lane `distance` below this one, or its own if there is none. The whole
+/// warp must call it.
+template <class State>
+__device__ State from_lane_below(unsigned distance, const State& state) {
+  return on_gpu::shuffled(
+      state, [distance](unsigned word) { return __shfl_up_sync(~0U, word, distance); });
 }
 
 /// Merges totals within each team. Afterwards every lane holds its team's totals. The whole warp

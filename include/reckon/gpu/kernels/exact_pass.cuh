@@ -15,6 +15,7 @@
 #include <reckon/gpu/kernels/warp.hpp>
 #include <reckon/input/formula.hpp>
 #include <reckon/input/lines.hpp>
+#include <reckon/reduction/limb_totals.hpp>
 #include <reckon/reduction/parts.hpp>
 #include <reckon/reduction/reduction.hpp>
 #include <reckon/reduction/tally.hpp>
@@ -28,69 +29,40 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
 
-/// The types of one part's total in pass two. This primary template is for a tally.
-template <class Part, class Input, int Stride = 1>
-struct exact_total {
-  using type = Part::exact;
-  using stored = type;
-  static constexpr unsigned limbs = 0;
-};
-
-/// A sum is held in limbs. Lines use the format with fewer limbs, because every line must clear and
-/// read all of its limbs, however short it is.
-template <class Part, class Input, int Stride>
-  requires(!tally<typename Part::exact>)
-struct exact_total<Part, Input, Stride> {
-  using format = std::conditional_t<has_lines<Input>, typename Part::format::with_few_limbs,
-                                    typename Part::format>;
-  using type = limb_span<format, Stride>;
-  using stored = long_accumulator<format>;
-  static constexpr unsigned limbs = format::limb_count;
-};
+/// Every card gives a block 48 KiB of shared memory with no opt-in. The kernels need 2 KiB of that
+/// for other things, and the rest holds the limbs of whole warps.
+template <class Parts, class Input>
+inline constexpr unsigned warps_with_room =
+    46U * 1024 / (8 * limb_totals<Parts, has_lines<Input>>::limbs) / warp_size;
 
 template <class Parts, class Input>
-struct exact_pass;
+inline constexpr auto exact_threads = static_cast<unsigned>(
+    clamped(warps_with_room<Parts, Input> * warp_size, warp_size, tuning::most_exact_threads));
 
 /// Pass two. Each thread holds its tallies in registers, and each sum as a limb span in shared
 /// memory. The threads' limbs are interleaved, so a thread stays in its own banks whichever limb it
 /// adds to.
-template <class Indices, class... Part, class Input>
-struct exact_pass<indexed_parts<Indices, Part...>, Input> {
-  using parts = indexed_parts<Indices, Part...>;
-  static constexpr bool is_exact = true;
-  static constexpr unsigned limbs = (exact_total<Part, Input>::limbs + ...);
-  /// Every card gives a block 48 KiB of shared memory with no opt-in. The kernels need 2 KiB of
-  /// that for other things, and the rest holds the limbs of whole warps.
-  static constexpr unsigned warps_with_room = 46U * 1024 / (8 * limbs) / warp_size;
-  static_assert(warps_with_room > 0,
+///
+/// Lines use the formats with fewer limbs, because every line must clear and read all of its limbs,
+/// however short it is.
+template <class Parts, class Input>
+struct exact_pass : limb_totals<Parts, has_lines<Input>, int{exact_threads<Parts, Input>}> {
+  static_assert(warps_with_room<Parts, Input> > 0,
                 "reckon: this reduction's sums have more than 184 limbs, which "
                 "is all that shared memory holds for one warp in pass two");
-  static constexpr auto threads = static_cast<unsigned>(
-      clamped(warps_with_room * warp_size, warp_size, tuning::most_exact_threads));
+  static constexpr bool is_exact = true;
+  static constexpr unsigned threads = exact_threads<Parts, Input>;
+  using parts = Parts;
+  using totals = exact_pass::limb_totals::totals;
 
   static constexpr bool tries_registers = parts::has_plain_sums && !has_lines<Input>;
   using tiles =
       tiling<typename Input::sources_type,
              tries_registers ? tuning::one_reading_bytes_in_flight : tuning::exact_bytes_in_flight>;
-  using totals = tuple<typename exact_total<Part, Input, int{threads}>::type...>;
-  using stored = tuple<typename exact_total<Part, Input>::stored...>;
 
   __device__ static totals empty() {
-    __shared__ std::int64_t all_limbs[limbs][threads];
-    for (auto& row : all_limbs) {
-      row[threadIdx.x] = 0;
-    }
-    totals mine;
-    unsigned used = 0;
-    mine.for_each([&]<class Total>(Total& total) {
-      if constexpr (!tally<Total>) {
-        total = Total(&all_limbs[used][threadIdx.x]);
-        used += Total::limb_count;
-      } else {
-        total = Total::empty();
-      }
-    });
-    return mine;
+    __shared__ std::int64_t all_limbs[exact_pass::limbs * threads];
+    return exact_pass::cleared(&all_limbs[threadIdx.x]);
   }
 
   __device__ static void add(totals& mine, const Input::formula_type& formula,
@@ -104,41 +76,14 @@ struct exact_pass<indexed_parts<Indices, Part...>, Input> {
     }
   }
 
-  /// Leaves every lane with its team's totals. Each limb is then below 2^57.
+  /// Leaves every lane with its team's totals. Each limb is then below 2^57, so add_stored() may
+  /// take up to 32 such totals between empty() and the next merge().
   __device__ static void merge(totals& mine, team_shape teams) {
     mine.for_each([&]<class Total>(Total& total) {
       if constexpr (!tally<Total>) {
         merge_limbs(total, teams);
       } else {
         merge_tallies(total, teams);
-      }
-    });
-  }
-
-  __device__ static void store(totals& mine, stored& to) {
-    mine.for_each(to, []<class Total>(const Total& total, auto& kept) {
-      if constexpr (!tally<Total>) {
-        for (unsigned i = 0; i < Total::limb_count; ++i) {
-          kept.limbs[i] = total.limb(i);
-        }
-        kept.seen = total.seen();
-      } else {
-        kept = total;
-      }
-    });
-  }
-
-  /// Call this at most 32 times between empty() and merge(), so that no limb overflows.
-  __device__ static void add_stored(totals& mine, const stored& from) {
-    mine.for_each(from, []<class Total>(Total& total, const auto& kept) {
-      if constexpr (!tally<Total>) {
-#pragma unroll 8
-        for (unsigned i = 0; i < Total::limb_count; ++i) {
-          total.limb(i) += kept.limbs[i];
-        }
-        total.note(kept.seen);
-      } else {
-        total.merge(kept);
       }
     });
   }
@@ -181,11 +126,7 @@ private:
   template <class ForEach>
   __device__ static void add_to_limbs(totals& mine, const Input::formula_type& formula,
                                       const ForEach& for_each) {
-    mine.for_each([]<class Total>(Total& total) {
-      if constexpr (!tally<Total>) {
-        total.reserve(tiles::per_thread);
-      }
-    });
+    exact_pass::reserve(mine, tiles::per_thread);
     for_each([&](std::size_t index, const auto&... elements) {
       add_record<parts>(mine, formula, index, elements...);
     });

@@ -1,0 +1,156 @@
+// Checks the arguments of a running sum, orders its streams, and runs it for each component.
+#pragma once
+
+#include <reckon/array/operand.hpp>
+#include <reckon/array/traits.hpp>
+#include <reckon/base/backend.hpp>
+#include <reckon/base/message.hpp>
+#include <reckon/base/temporary_array.hpp>
+#include <reckon/dispatch/request.hpp>
+#include <reckon/dispatch/scan_call.hpp>
+#include <reckon/dispatch/wider_terms.hpp>
+#include <reckon/view/series_of.hpp>
+#include <reckon/view/view.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail {
+
+/// Checks that running sums of an Input can be written as elements of type Sum.
+template <class Input, class Sum>
+consteval bool require_summable() {
+  using element = input_value<Input>;
+  constexpr bool right = holds_terms_of<Sum, element>;
+  static_assert(right, "reckon: cumulative_sum takes numbers or vectors, and its output has their "
+                       "own type or a wider one; use reckon::map to convert the elements");
+  if constexpr (!right) {
+    return false;
+  } else if constexpr (has_components<element>) {
+    return require_components<element>() && require_components<Sum>() &&
+           require_kernels<backend_at<input_home<Input>>>();
+  } else {
+    return require_kernels<backend_at<input_home<Input>>>();
+  }
+}
+
+template <class Input, class Out>
+consteval bool require_scan() {
+  if constexpr (!require_series<Input>()) {
+    return false;
+  } else if constexpr (!array<Out>) {
+    static_assert(already_refused<Out>, "reckon: cumulative_sum's output is a plain array, with no "
+                                        "into() or row_major() around it");
+    return false;
+  } else if constexpr (!require_writable<Out>()) {
+    return false;
+  } else if constexpr (!require_same_home<input_home<Input, Out>, home_of<Out>>()) {
+    return false;
+  } else {
+    return require_summable<Input, value_of<Out>>();
+  }
+}
+
+/// What each component of a running sum starts from.
+template <class Sum>
+struct running_starts {
+  running_start<typename fields_of<Sum>::type> of[fields_of<Sum>::count];
+};
+
+/// A running sum whose arguments have been checked.
+template <class View, class Sum, class Home>
+class checked_scan {
+  using backend = backend_at<Home>;
+  using field = fields_of<Sum>::type;
+  using leaf = std::remove_cvref_t<decltype(std::declval<View>().first())>;
+  static constexpr std::size_t groups = fields_of<Sum>::count;
+  static constexpr bool filters = decltype(View::formula)::filters;
+
+public:
+  checked_scan(call_name call, const View& input, operand<Sum, Home> out)
+      : call_(call), input_(input), out_(out), shape_(detail::checked_shape_of(call, input)) {
+    check_same_size(call, "the input", shape_.tracks * shape_.positions, "the output", out.size);
+    detail::for_each_array(input, [this](address_range array) {
+      if (array == out_.addresses()) {
+        is_in_place_ = true;
+      } else {
+        check_apart(call_, array, out_.addresses());
+      }
+    });
+  }
+
+  /// Enqueues the work on the output's stream.
+  void run(bool is_exclusive, const running_starts<Sum>& starts = {}) const {
+    if (out_.size == 0) {
+      return;
+    }
+    auto order = detail::begin_call_for_device(call_, input_, out_.where);
+    if (is_in_place_ && !reads_only_before_writing) {
+      const temporary_array<Sum, backend> apart(call_, out_.size, out_.where);
+      write_sums(apart.data(), is_exclusive, starts);
+      runtime<backend>::copy_between(call_, out_.data, apart.data(), out_.bytes(), out_.where,
+                                     out_.where);
+    } else {
+      write_sums(out_.data, is_exclusive, starts);
+    }
+    order.finish();
+  }
+
+  void wait() const {
+    if (out_.size != 0) {
+      runtime<backend>::synchronize(call_, out_.where);
+    }
+  }
+
+private:
+  /// Whether no element is read once its sum may have been written. Pass two would read it again,
+  /// and so may a walker that starts in the middle of a line.
+  static constexpr bool reads_only_before_writing =
+      View::kind == input_kind::whole && groups == 1 &&
+      (integer<field> || walks<backend>::scans_in_one_pass);
+
+  static constexpr bool has_tracks = [] {
+    if constexpr (View::kind == input_kind::matrix_lines) {
+      return leaf::lines::arranged == arrangement::interleaved;
+    } else {
+      return false;
+    }
+  }();
+
+  void write_sums(Sum* to, bool is_exclusive, const running_starts<Sum>& starts) const {
+    for (std::size_t group = 0; group < groups; ++group) {
+      const auto terms = detail::combine<record<field, 1>>(call_, take_as<field>{group}, input_);
+      using formula = std::remove_const_t<decltype(terms.formula)>;
+      const auto series = detail::series_of(
+          std::conditional_t<filters, term_formula<formula>, formula>{terms.formula}, terms, shape_);
+      const scan_arguments<field> asked{shape_,
+                                        smaller(sizeof(typename View::value_type), sizeof(Sum)),
+                                        starts.of[group],
+                                        {reinterpret_cast<field*>(to) + group, groups, 0},
+                                        is_exclusive};
+      scan_call<field, filters && real<field>, View::kind != input_kind::whole, has_tracks, backend,
+                std::remove_const_t<decltype(series)>>
+          job(call_, out_.where, series, asked);
+      two_passes(job);
+    }
+  }
+
+  call_name call_;
+  View input_;
+  operand<Sum, Home> out_;
+  series_shape shape_;
+  bool is_in_place_ = false;
+};
+
+template <class Input, class Out>
+auto check_scan(call_name call, Input& input, Out& out) {
+  const auto target = operand_of(call, out, true);
+  return checked_scan<view_type<Input>, value_of<Out>, home_of<Out>>(call, detail::view_of(input),
+                                                                     target);
+}
+
+} // namespace reckon::detail
+#pragma GCC visibility pop

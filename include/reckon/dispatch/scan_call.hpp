@@ -1,0 +1,133 @@
+// Plans and runs the passes of a running sum of one series.
+#pragma once
+
+#include <reckon/base/backend.hpp>
+#include <reckon/base/integers.hpp>
+#include <reckon/base/message.hpp>
+#include <reckon/base/tuning.hpp>
+#include <reckon/dispatch/walk_call.hpp>
+#include <reckon/input/series.hpp>
+#include <reckon/reduction/running_sum.hpp>
+#include <reckon/reduction/two_passes.hpp>
+#include <reckon/walk/scan_walker.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail {
+
+template <number T>
+struct scan_arguments {
+  series_shape shape;
+  std::size_t element_bytes; ///< of the input, which bounds the scratch
+  running_start<T> start;
+  series_output<T> out;
+  bool is_exclusive;
+};
+
+/// The stretches and the pyramid of one pass. Each stretch is some whole groups.
+struct scan_plan {
+  stretch_list stretches;
+  pyramid_shape pyramid;
+
+  template <class Walker, class Backend>
+  static scan_plan of(call_name call, const place<Backend>& where, const series_shape& shape,
+                      std::size_t element_bytes) {
+    constexpr std::size_t strip = walks<Backend>::template strip_length<Walker>;
+    constexpr std::size_t node_bytes = sizeof(typename Walker::adder::stored);
+    const std::size_t elements = shape.tracks * shape.positions;
+    const std::size_t nodes = larger(elements / tuning::pyramid_divisor * element_bytes,
+                                     tuning::least_pyramid_bytes) /
+                              node_bytes;
+    const std::size_t group = divide_up(divide_up(elements, nodes), strip) * strip;
+    const std::size_t length = walks<Backend>::stretch_length(call, where, shape, group);
+    return {{shape.tracks, shape.positions, length},
+            pyramid_shape::of(shape, group, 0, length < shape.positions ? shape.line_length : 0)};
+  }
+};
+
+/// The job for a running sum. The series may have several lines in a track if `HasCuts`, and
+/// several tracks if `HasTracks`.
+template <number T, bool Filters, bool HasCuts, bool HasTracks, class Backend, class Series>
+class scan_call {
+  using back_end = walks<Backend>;
+  using first_walker = scan_walker<T, Filters, 0>;
+  static constexpr bool has_tile_kernel = std::same_as<Backend, gpu>;
+
+  static auto second_walker_type() {
+    if constexpr (real<T>) {
+      return std::type_identity<typename back_end::template exact_scan_walker<T, Filters>>();
+    } else {
+      return std::type_identity<first_walker>();
+    }
+  }
+  using second_walker = decltype(second_walker_type())::type;
+
+public:
+  static constexpr bool has_sums = real<T>;
+
+  scan_call(call_name call, const place<Backend>& where, const Series& input,
+            const scan_arguments<T>& asked)
+      : call_(call), where_(where), input_(&input), asked_(&asked), first_(plan<first_walker>()),
+        second_(plan<second_walker>()),
+        walks_(call, where, input, asked.shape, second_.stretches,
+               larger(HasTracks ? bytes_of_pyramid<first_walker>(first_.pyramid) : 0,
+                      bytes_of_pyramid<second_walker>(second_.pyramid)),
+               tile_bytes()) {}
+
+  verdict pass_one() {
+    if constexpr (has_tile_kernel && !HasTracks) {
+      back_end::template scan_one_track<Filters, HasCuts>(
+          call_, where_, *input_, walks_.common(), walks_.own_memory(), asked_->start.estimate,
+          asked_->out, asked_->is_exclusive);
+    } else if constexpr (!has_sums || !back_end::scans_in_one_pass) {
+      walk<first_walker>(first_, asked_->start.estimate, walk_when::always);
+    }
+    return verdict::unknown;
+  }
+
+  void pass_two(which_results which) {
+    walk<second_walker>(second_, asked_->start.exact,
+                        which == which_results::all ? walk_when::always : walk_when::if_marked);
+  }
+
+  static bool prefers_pass_two() { return back_end::scans_in_one_pass; }
+
+private:
+  template <class Walker>
+  [[nodiscard]] scan_plan plan() const {
+    return scan_plan::of<Walker>(call_, where_, asked_->shape, asked_->element_bytes);
+  }
+
+  [[nodiscard]] std::size_t tile_bytes() const {
+    if constexpr (has_tile_kernel && !HasTracks) {
+      return back_end::template scan_scratch_bytes<T>(asked_->shape.positions);
+    } else {
+      return 0;
+    }
+  }
+
+  template <class Walker, class Start>
+  void walk(const scan_plan& planned, const Start& start, walk_when when) {
+    walk_job common = walks_.common();
+    common.stretches = planned.stretches;
+    common.when = when;
+    const auto sums = walks_.template build<typename Walker::adder, typename Walker::totaller>(
+        planned.pyramid, common);
+    walks_.template run<Walker>(
+        {common, sums, detail::tuple_of(start), asked_->out, asked_->is_exclusive});
+  }
+
+  call_name call_;
+  place<Backend> where_;
+  const Series* input_;
+  const scan_arguments<T>* asked_;
+  scan_plan first_;
+  scan_plan second_;
+  walk_call<Backend, Series> walks_;
+};
+
+} // namespace reckon::detail
+#pragma GCC visibility pop

@@ -1,0 +1,193 @@
+// Runs a reduction that has one result for each window.
+#pragma once
+
+#include <reckon/array/operand.hpp>
+#include <reckon/base/backend.hpp>
+#include <reckon/base/count.hpp>
+#include <reckon/base/temporary_array.hpp>
+#include <reckon/dispatch/defects.hpp>
+#include <reckon/dispatch/reduce.hpp>
+#include <reckon/dispatch/request.hpp>
+#include <reckon/dispatch/walk_call.hpp>
+#include <reckon/reduction/two_passes.hpp>
+#include <reckon/view/series_of.hpp>
+#include <reckon/walk/merging_walkers.hpp>
+#include <reckon/walk/sliding_walker.hpp>
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail {
+
+/// The windows of a series that have results.
+struct window_layout {
+  series_shape shape;
+  std::size_t before;
+  std::size_t after;
+  std::size_t walked;  ///< the positions of each track that are walked
+  std::size_t dropped; ///< as in series_output
+  std::size_t results;
+
+  static window_layout of(const series_shape& shape, const window_reach& reach) {
+    if (shape.positions == 0 || (!reach.is_cut_short && reach.after >= shape.line_length)) {
+      return {shape, 0, 0, 0, 0, 0};
+    }
+    const std::size_t lines = shape.positions / shape.line_length;
+    const std::size_t dropped = reach.is_cut_short ? 0 : reach.after;
+    return {shape,
+            smaller(reach.before, shape.line_length - 1),
+            smaller(reach.after, shape.line_length - 1),
+            shape.positions - dropped,
+            lines > 1 ? dropped : 0,
+            shape.tracks * (shape.positions - lines * dropped)};
+  }
+
+  template <class Walker, class Backend>
+  [[nodiscard]] pyramid_shape pyramid_for() const {
+    constexpr std::size_t group = Walker::group_for(walks<Backend>::template strip_length<Walker>);
+    return pyramid_shape::of(shape, group, before % group,
+                             smaller(before + after + 1, shape.line_length));
+  }
+};
+
+/// The job for the windows of one series. Both passes have the same stretches.
+template <reduction R, class Backend, class Series>
+class windows_call {
+  using entry = Series::entry;
+  using parts = parts_for<R, typename Series::formula_type>;
+  static constexpr int stride = walks<Backend>::limb_stride;
+
+  template <bool Exact>
+  static auto walker_type() {
+    if constexpr (slides<R, decltype(entry::value)>) {
+      return std::type_identity<sliding_walker<R, entry, Exact ? stride : 0>>();
+    } else if constexpr (Exact && parts::has_sums) {
+      return std::type_identity<afresh_walker<R, parts, entry, stride>>();
+    } else {
+      return std::type_identity<pivot_walker<R, parts, entry>>();
+    }
+  }
+  using first_walker = decltype(walker_type<false>())::type;
+  using second_walker = decltype(walker_type<true>())::type;
+
+public:
+  static constexpr bool has_sums = parts::has_sums;
+
+  windows_call(call_name call, const place<Backend>& where, const R& reduction, const Series& input,
+               const window_layout& layout, const series_output<typename R::result>& out)
+      : reduction_(reduction), layout_(layout), out_(out),
+        walks_(call, where, input, layout.shape,
+               {layout.shape.tracks, layout.walked,
+                walks<Backend>::stretch_length(call, where, layout.shape, least_stretch(layout))},
+               larger(bytes_of_pyramid<first_walker>(layout.pyramid_for<first_walker, Backend>()),
+                      bytes_of_pyramid<second_walker>(
+                          layout.pyramid_for<second_walker, Backend>()))) {}
+
+  verdict pass_one() {
+    walk<first_walker>(walk_when::always);
+    return verdict::unknown;
+  }
+
+  void pass_two(which_results /*which*/) { walk<second_walker>(walk_when::if_marked); }
+  static bool prefers_pass_two() { return false; }
+  [[nodiscard]] walk_status* status() const { return walks_.status(); }
+
+private:
+  /// Starting a walker takes about as long as a step for each element of its window, up to a group.
+  static std::size_t least_stretch(const window_layout& layout) {
+    return larger(std::bit_floor(smaller(layout.before + layout.after, tuning::group_for_sliding)),
+                  larger(walks<Backend>::template strip_length<first_walker>,
+                         walks<Backend>::template strip_length<second_walker>));
+  }
+
+  template <class Walker>
+  void walk(walk_when when) {
+    walk_job common = walks_.common();
+    common.when = when;
+    common.before = layout_.before;
+    common.after = layout_.after;
+    const auto sums = walks_.template build<typename Walker::adder>(
+        layout_.pyramid_for<Walker, Backend>(), common);
+    walks_.template run<Walker>({common, sums, reduction_, out_});
+  }
+
+  R reduction_;
+  window_layout layout_;
+  series_output<typename R::result> out_;
+  walk_call<Backend, Series> walks_;
+};
+
+template <class Result, reduction R, class View>
+struct windows_request : request<Result, R, View> {
+  using base = request<Result, R, View>;
+  using base::call, base::reduction, base::input, base::groups;
+  using backend = base::backend;
+  using group_result = R::result;
+
+  /// Waits, and returns one result for each window.
+  std::vector<Result> to_host() {
+    const window_layout layout = checked_layout();
+    bytes_of<Result>(call, layout.results);
+    std::vector<Result> results(layout.results, zero_value<Result>());
+    if (layout.results == 0) {
+      return results;
+    }
+    const place<backend> where = detail::begin_call_for_host(call, input);
+    runtime<backend>::refuse_capture(
+        call, where, "a result for the host needs a wait, so use reckon::into(out)");
+    if constexpr (std::same_as<backend, cpu>) {
+      compute(where, layout, results.data(), true);
+    } else {
+      const temporary_array<Result, backend> there(call, layout.results, where);
+      compute(where, layout, there.data(), true);
+      runtime<backend>::download(call, results.data(), there.data(),
+                                 layout.results * sizeof(Result), where);
+    }
+    return results;
+  }
+
+  /// Writes one result for each window to `out`, and does not wait.
+  void to_device(operand<Result, backend> out) {
+    const window_layout layout = checked_layout();
+    detail::check_output(call, input, layout.results, out.size, out.addresses());
+    if (layout.results != 0) {
+      auto order = detail::begin_call_for_device(call, input, out.where);
+      compute(out.where, layout, out.data, false);
+      order.finish();
+    }
+  }
+
+private:
+  [[nodiscard]] auto lines() const {
+    return detail::with_leaves(input, [](const auto& leaf) { return leaf.lines; });
+  }
+
+  [[nodiscard]] window_layout checked_layout() const {
+    return window_layout::of(detail::checked_shape_of(call, lines()), input.first().reach);
+  }
+
+  /// If `throws_defects`, this waits for any defect that there could be.
+  void compute(const place<backend>& where, const window_layout& layout, Result* out,
+               bool throws_defects) {
+    for (std::size_t group = 0; group < groups; ++group) {
+      base::select_group(input.formula, group);
+      const auto series = detail::series_of(input.formula, lines(), layout.shape);
+      windows_call<R, backend, std::remove_const_t<decltype(series)>> job(
+          call, where, reduction, series, layout,
+          {reinterpret_cast<group_result*>(out) + group, groups, layout.dropped});
+      two_passes(job);
+      if (throws_defects && (layout.shape.offsets.count != 0 || !R::parts::has_sums)) {
+        walk_status status{};
+        runtime<backend>::download(call, &status, job.status(), sizeof status, where);
+        check_lines(call, status.defects, 0);
+      }
+    }
+  }
+};
+
+} // namespace reckon::detail
+#pragma GCC visibility pop

@@ -1,0 +1,312 @@
+// Pass one of a running sum of one track, which reads and writes each element once.
+#pragma once
+
+#include <reckon/base/integers.hpp>
+#include <reckon/base/tuning.hpp>
+#include <reckon/exact/bounds.hpp>
+#include <reckon/gpu/kernels/collectives.cuh>
+#include <reckon/gpu/kernels/look_back.cuh>
+#include <reckon/gpu/kernels/packs.hpp>
+#include <reckon/gpu/kernels/staging.cuh>
+#include <reckon/gpu/kernels/warp.hpp>
+#include <reckon/input/series.hpp>
+#include <reckon/reduction/running_sum.hpp>
+#include <reckon/walk/scan_walker.hpp>
+#include <reckon/walk/walk.hpp>
+
+#include <cuda_runtime.h>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail::on_gpu {
+
+/// The scratch of one scan. It starts as zero bytes, and a tile_post for each tile follows it.
+struct alignas(tile_post) scan_scratch {
+  /// A warp that can decide nothing sets this bit of the ticket. Blocks that start later then leave
+  /// their whole tiles to pass two, and no earlier block waits for them.
+  static constexpr unsigned giving_up = 1U << 31;
+
+  unsigned ticket;
+
+  __device__ tile_post* posts() { return reinterpret_cast<tile_post*>(this + 1); }
+};
+
+template <number T>
+struct tile_scan_job {
+  series_shape shape;
+  undecided_marks marks;
+  scan_scratch* scratch;
+  running_total<T> start;
+  series_output<T> out;
+  bool is_exclusive;
+};
+
+/// A tile in shared memory. Each thread owns `own_length` consecutive terms, and replaces them with
+/// their sums.
+template <number T, bool Filters>
+struct scan_tile {
+  static constexpr unsigned threads = tuning::scan_threads;
+  static constexpr auto width = static_cast<unsigned>(smaller(pack_width<T>, 4));
+  static constexpr unsigned own_length = tuning::scan_packs * width;
+  static constexpr unsigned length = threads * own_length;
+  using pack_type = pack<T, width>;
+
+  pack_type packs[threads * tuning::scan_packs];
+
+  /// Each warp loads and stores its own threads' terms. This returns the first of them.
+  __device__ static unsigned warp_first() { return threadIdx.x / warp_size * warp_size * own_length; }
+
+  __device__ T* terms() { return &packs[0].values[0]; }
+  __device__ pack_type* own() { return &packs[threadIdx.x * tuning::scan_packs]; }
+
+  /// `first` is the position of the tile's first term.
+  template <class Series>
+  __device__ void start_loading(const Series& input, std::size_t first, position_range readable) {
+    const unsigned lane = threadIdx.x % warp_size;
+    T* const to = terms() + warp_first();
+    first += warp_first();
+    if constexpr (plain_series<Series>) {
+      const auto& leaf = member<0>(input.leaves);
+      if (input.uneven_length == 0 && leaf.element_step == 1 && holds_warp(readable, first) &&
+          starts_a_pack<width>(leaf.source.data)) {
+        const auto* const from = reinterpret_cast<const pack_type*>(leaf.source.data + first);
+#pragma unroll
+        for (unsigned i = lane; i < lane + warp_size * tuning::scan_packs; i += warp_size) {
+          start_copy(reinterpret_cast<pack_type*>(to) + i, from + i);
+        }
+        return;
+      }
+    }
+    on_gpu::stage_entries<own_length>(input, 0, first + lane, warp_size, readable, [&](unsigned j) {
+      return reinterpret_cast<term_entry<T>*>(to + lane + j * warp_size);
+    });
+  }
+
+  /// Returns the total of this thread's terms from number `from` on.
+  __device__ running_total<T> own_total(unsigned from) {
+    auto total = running_total<T>::empty();
+    if constexpr (std::same_as<T, float>) {
+      // A few floats nearly always add up exactly in one double.
+      auto bounds = enclosure<0>::empty();
+      unsigned seen = 0;
+      for_own_terms(from, [&](float x) {
+        bounds.add(x);
+        seen = seen_plus;
+      });
+      if (is_zero(width_of(bounds))) [[likely]] {
+        return {{bounds.up, enclosure<0>::empty()}, seen};
+      }
+    }
+    for_own_terms(from, [&total](T x) { total.add(x); });
+    return total;
+  }
+
+  /// Replaces this thread's terms with their sums. A line starts at each bit of `line_starts`.
+  /// Returns whether any sum is undecided.
+  __device__ bool write_sums(const running_total<T>& before, std::uint64_t line_starts,
+                             bool is_exclusive) {
+    running_outputs<T, running_estimate<T>, Filters> outputs{running_estimate<T>(before),
+                                                             before.value()};
+    bool any_undecided = false;
+#pragma unroll 1
+    for (unsigned i = 0; i < tuning::scan_packs; ++i, line_starts >>= width) {
+      pack_type some = own()[i];
+#pragma unroll
+      for (unsigned k = 0; k < width; ++k) {
+        if ((line_starts >> k & 1) != 0) {
+          outputs.clear();
+        }
+        some.values[k] = outputs.next(some.values[k], is_exclusive);
+        any_undecided = any_undecided || needs_pass_two(some.values[k]);
+      }
+      own()[i] = some;
+    }
+    return any_undecided;
+  }
+
+  /// Stores this warp's sums. Positions that are outside the lines get no value.
+  __device__ void store(const tile_scan_job<T>& job, std::size_t first, position_range readable) {
+    const unsigned lane = threadIdx.x % warp_size;
+    const T* const from = terms() + warp_first();
+    first += warp_first();
+    if (job.out.step == 1 && holds_warp(readable, first) && starts_a_pack<width>(job.out.first)) {
+      auto* const to = reinterpret_cast<pack_type*>(job.out.first + first);
+#pragma unroll
+      for (unsigned i = lane; i < lane + warp_size * tuning::scan_packs; i += warp_size) {
+        to[i] = reinterpret_cast<const pack_type*>(from)[i];
+      }
+      return;
+    }
+#pragma unroll 2
+    for (unsigned i = lane; i < warp_size * own_length; i += warp_size) {
+      if (first + i < job.shape.positions) {
+        job.out.first[(first + i) * job.out.step] =
+            readable.holds(first + i) ? from[i] : result_traits<T>::none();
+      }
+    }
+  }
+
+private:
+  __device__ static bool holds_warp(position_range readable, std::size_t first) {
+    return first >= readable.begin && first + warp_size * own_length <= readable.end;
+  }
+
+  template <class Visit>
+  __device__ void for_own_terms(unsigned from, const Visit& visit) {
+#pragma unroll 3
+    for (unsigned i = 0; i < tuning::scan_packs; ++i) {
+      const pack_type some = own()[i];
+#pragma unroll
+      for (unsigned k = 0; k < width; ++k) {
+        if (i * width + k >= from && !is_absent<Filters>(some.values[k])) {
+          visit(some.values[k]);
+        }
+      }
+    }
+  }
+};
+
+/// Returns a bit for each of this thread's terms that starts a line. The whole block must call it,
+/// and `shared` must be all zeros.
+template <class Tile>
+__device__ std::uint64_t find_line_starts(const series_shape& shape, std::size_t first,
+                                          position_range readable,
+                                          unsigned (&shared)[Tile::threads][2]) {
+  const any_offsets& offsets = shape.offsets;
+  if (offsets.data == nullptr) {
+    std::uint64_t starts = 0;
+    const std::size_t past = (first + threadIdx.x * Tile::own_length) % shape.line_length;
+    const auto step = static_cast<unsigned>(smaller(shape.line_length, Tile::own_length));
+#pragma unroll 1
+    for (auto k = static_cast<unsigned>(
+             past == 0 ? 0 : smaller(shape.line_length - past, Tile::own_length));
+         k < Tile::own_length; k += step) {
+      starts |= std::uint64_t{1} << k;
+    }
+    return starts;
+  }
+  const std::size_t count = readable.begin != readable.end ? offsets.count : 0;
+  const std::size_t nearest = first_where(threadIdx.x % warp_size, count,
+                                          [&](std::size_t i) { return offsets[i] >= first; });
+#pragma unroll 1
+  for (std::size_t i = nearest + threadIdx.x; i < count; i += Tile::threads) {
+    const std::size_t in_tile = offsets[i] - first;
+    if (in_tile >= Tile::length) {
+      break;
+    }
+    const unsigned k = static_cast<unsigned>(in_tile) % Tile::own_length;
+    atomicOr(&shared[static_cast<unsigned>(in_tile) / Tile::own_length][k / 32], 1U << k % 32);
+  }
+  __syncthreads(); // every thread has marked its offsets
+  return std::uint64_t{shared[threadIdx.x][1]} << 32 | shared[threadIdx.x][0];
+}
+
+/// Gives each of the first `Lanes` lanes the total of itself and the lanes before it.
+template <unsigned Lanes, class T>
+__device__ void scan_lanes(running_total<T>& total) {
+#pragma unroll
+  for (unsigned distance = 1; distance < Lanes; distance *= 2) {
+    const running_total<T> before = from_lane_below(distance, total);
+    if (threadIdx.x % warp_size >= distance) {
+      total = followed_by(before, total);
+    }
+  }
+}
+
+/// Replaces the total of each warp with the total before that warp, and posts the tile's totals.
+/// One whole warp must call it.
+template <unsigned Warps, class T>
+__device__ void join_tile(const tile_scan_job<T>& job, std::size_t tile,
+                          running_total<T> (&of_warp)[Warps]) {
+  const unsigned lane = threadIdx.x;
+  running_total<T> total = of_warp[lane % Warps];
+  scan_lanes<Warps>(total);
+  tile_post& post = job.scratch->posts()[tile];
+  const bool starts_afresh = (total.seen & from_line_start) != 0;
+  if (lane == Warps - 1) {
+    post.write(total, starts_afresh ? posted::running_total : posted::own_total);
+  }
+  const running_total<T> before = look_back(job.scratch->posts(), tile, job.start);
+  total = followed_by(before, total);
+  if (lane == Warps - 1 && !starts_afresh) {
+    if constexpr (real<T>) {
+      total.sum = normalised(total.sum); // so that the remainder does not grow from tile to tile
+    }
+    post.write(total, posted::running_total);
+  }
+  __syncwarp(); // every lane has read its warp's total
+  if (lane < Warps) {
+    of_warp[(lane + 1) % Warps] = lane == Warps - 1 ? before : total;
+  }
+}
+
+/// Needs one block for each tile. `HasCuts` may be false only if the track is one line.
+template <number T, bool Filters, bool HasCuts, class Series, unsigned Blocks = tuning::scan_blocks>
+__global__ void __launch_bounds__(tuning::scan_threads, Blocks)
+    scan_kernel(Series input, tile_scan_job<T> job) {
+  using tile_type = scan_tile<T, Filters>;
+  __shared__ tile_type tile;
+  __shared__ running_total<T> of_warp[tile_type::threads / warp_size];
+  __shared__ unsigned shared_starts[HasCuts ? tile_type::threads : 1][2];
+  __shared__ unsigned ticket;
+  if (threadIdx.x == 0) {
+    ticket = atomicAdd(&job.scratch->ticket, 1);
+  }
+  if constexpr (HasCuts) {
+    shared_starts[threadIdx.x][0] = shared_starts[threadIdx.x][1] = 0;
+  }
+  const position_range readable =
+      HasCuts ? job.shape.in_lines() : position_range{0, job.shape.positions};
+  __syncthreads(); // passes the ticket to the block
+
+  const std::size_t number = ticket & ~scan_scratch::giving_up;
+  const std::size_t first = number * tile_type::length;
+  if (ticket != number) {
+    if (threadIdx.x == 0) {
+      job.marks.set(0, {first, smaller(first + tile_type::length, job.shape.positions)});
+    }
+    return;
+  }
+  tile.start_loading(input, first, readable);
+  std::uint64_t line_starts = 0;
+  if constexpr (HasCuts) {
+    line_starts = find_line_starts<tile_type>(job.shape, first, readable, shared_starts);
+  }
+  finish_copies();
+  __syncwarp();
+
+  // Each thread gets the total of its terms, and then of its warp's up to there.
+  auto total = tile.own_total(static_cast<unsigned>(63 - leading_zeros(line_starts | 1)));
+  total.seen |= line_starts != 0 ? from_line_start : 0;
+  scan_lanes<warp_size>(total);
+  const unsigned lane = threadIdx.x % warp_size;
+  if (lane == warp_size - 1) {
+    of_warp[threadIdx.x / warp_size] = total;
+  }
+  total = from_lane_below(1, total);
+  __syncthreads(); // every warp's total is stored
+  if (threadIdx.x < warp_size) {
+    join_tile(job, number, of_warp);
+  }
+  __syncthreads(); // and has been replaced by the total before that warp
+
+  const running_total<T> before =
+      followed_by(of_warp[threadIdx.x / warp_size], lane == 0 ? running_total<T>::empty() : total);
+  const std::size_t own_first = first + threadIdx.x * tile_type::own_length;
+  const bool is_left = tile.write_sums(before, line_starts, job.is_exclusive) &&
+                       own_first < readable.end && own_first + tile_type::own_length > readable.begin;
+  if (is_left) {
+    job.marks.set(0, {own_first, smaller(own_first + tile_type::own_length, readable.end)});
+  }
+  if (__all_sync(~0U, static_cast<int>(is_left)) != 0 && lane == 0) {
+    atomicOr(&job.scratch->ticket, scan_scratch::giving_up);
+  }
+  __syncwarp(); // the warp's sums are all in the tile
+  tile.store(job, first, readable);
+}
+
+} // namespace reckon::detail::on_gpu
+#pragma GCC visibility pop

@@ -1,0 +1,206 @@
+// Sums from which terms can be taken out again, for windows. An infinity or a NaN could not be
+// subtracted, and a -0 would leave no trace, so those are counted instead.
+#pragma once
+
+#include <reckon/base/config.hpp>
+#include <reckon/base/integers.hpp>
+#include <reckon/base/record.hpp>
+#include <reckon/base/tuple.hpp>
+#include <reckon/exact/bounds.hpp>
+#include <reckon/exact/exact_sums.hpp>
+#include <reckon/exact/ieee.hpp>
+#include <reckon/reduction/limb_totals.hpp>
+#include <reckon/reduction/parts.hpp>
+#include <reckon/reduction/reduction.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace reckon::detail {
+
+/// Whether a term is finite, and is not -0.
+template <real T>
+RECKON_HOST_DEVICE bool is_ordinary(T x) {
+  return is_finite(x) && to_bits(x) != ieee<T>::sign_bit;
+}
+
+struct term_counts {
+  std::size_t terms;
+  std::size_t minus_zeros;
+  std::size_t specials;
+  std::size_t plus_infinities;
+  std::size_t minus_infinities;
+
+  /// Counts a term in if `by` is 1, or out if it is -1. Returns whether the term is ordinary.
+  template <real T>
+  RECKON_HOST_DEVICE bool change(T x, std::ptrdiff_t by) {
+    const auto step = static_cast<std::size_t>(by);
+    terms += step;
+    if (is_ordinary(x)) [[likely]] {
+      return true;
+    }
+    const unsigned seen = seen_of(x);
+    minus_zeros += seen == seen_minus ? step : 0;
+    specials += seen != seen_minus ? step : 0;
+    plus_infinities += seen == seen_plus_infinity ? step : 0;
+    minus_infinities += seen == seen_minus_infinity ? step : 0;
+    return false;
+  }
+
+  RECKON_HOST_DEVICE void merge(const term_counts& other) {
+    terms += other.terms;
+    minus_zeros += other.minus_zeros;
+    specials += other.specials;
+    plus_infinities += other.plus_infinities;
+    minus_infinities += other.minus_infinities;
+  }
+
+  /// Whether the ordinary terms alone give the sums.
+  [[nodiscard]] RECKON_HOST_DEVICE bool are_ordinary() const {
+    return specials == 0 && minus_zeros != terms;
+  }
+
+  /// Returns the `seen` flags of the sum of the terms to this power, which is 1 or 2.
+  [[nodiscard]] RECKON_HOST_DEVICE unsigned seen(int degree) const {
+    const unsigned minus_infinity = degree == 1 ? seen_minus_infinity : seen_plus_infinity;
+    return (degree == 1 && minus_zeros == terms ? seen_minus : seen_plus) |
+           (specials != plus_infinities + minus_infinities ? seen_nan : 0U) |
+           (plus_infinities != 0 ? seen_plus_infinity : 0U) |
+           (minus_infinities != 0 ? minus_infinity : 0U);
+  }
+};
+
+template <class Sums>
+struct counted {
+  Sums sums; ///< of the ordinary terms
+  term_counts counts;
+};
+
+/// A sum whose enclosure has a head even for a float, so that it usually stays exact as it slides.
+template <class Part>
+struct sliding_part : Part {
+  static constexpr int degree = Part::format::degree;
+  using estimate = enclosure<larger<int>(Part::heads, 1)>;
+};
+
+template <class Indices, class... Parts>
+part_list<sliding_part<Parts>...> sliding_parts_of(indexed_parts<Indices, Parts...>);
+
+template <reduction R>
+using sliding_parts = decltype(detail::sliding_parts_of(typename R::parts{}));
+
+template <class Parts>
+inline constexpr bool has_only_sums = false;
+template <class Indices, class... Parts>
+inline constexpr bool has_only_sums<indexed_parts<Indices, Parts...>> =
+    (!tally<typename Parts::exact> && ...);
+
+template <class R, class Record>
+concept slides = has_only_sums<typename R::parts> && Record::size == 1;
+
+/// Takes an ordinary term out of each sum. Limbs must have room for one more term.
+template <class Parts, class Sums, real T>
+RECKON_HOST_DEVICE void subtract_term(Sums& sums, T x) {
+  typename Parts::parts{}.for_each(sums, [x]<class Part>(Part /*part*/, auto& sum) {
+    if constexpr (Part::degree == 1) {
+      sum.add(negated(x));
+    } else {
+      sum.add_product(negated(x), x);
+    }
+  });
+}
+
+/// Returns the result for `count` terms from the enclosures of their sums, or undecided().
+template <reduction R>
+RECKON_HOST_DEVICE R::result finish_estimate(const R& reduction, std::size_t count,
+                                             const typename sliding_parts<R>::estimate& sums) {
+  typename R::parts::estimate loose;
+  loose.for_each(sums, []<class Loose, class Sum>(Loose& to, const Sum& from) {
+    if constexpr (std::same_as<Loose, Sum>) {
+      to = from;
+    } else {
+      to = without_head(from);
+    }
+  });
+  return conclude(reduction, count, loose).value;
+}
+
+/// Finishes enclosures whose bounds are equal as exact sums. For a float result the last steps of
+/// pass one leave about one window in 2^25 undecided, and a long series has many more than that.
+template <reduction R>
+[[gnu::noinline]] RECKON_HOST_DEVICE R::result
+finish_if_exact(R reduction, std::size_t count, typename sliding_parts<R>::estimate sums) {
+  using in_limbs = limb_totals<typename R::parts, true>;
+  std::int64_t limbs[in_limbs::limbs];
+  auto exact = in_limbs::cleared(&limbs[0]);
+  bool is_exact = true;
+  exact.for_each(sums, [&is_exact](auto& to, const enclosure<1>& from) {
+    is_exact = is_exact && is_finite(from) && is_zero(width_of(from.rest));
+    if (is_exact) {
+      add_exact_enclosure(to, from);
+    }
+  });
+  return is_exact ? conclude(reduction, count, exact).value : undecided<typename R::result>();
+}
+
+/// Returns a window's result, which in pass one may be undecided().
+template <reduction R, class Sums>
+RECKON_HOST_DEVICE R::result finish_sliding(const R& reduction, const counted<Sums>& window) {
+  constexpr bool is_estimate = std::same_as<Sums, typename sliding_parts<R>::estimate>;
+  const term_counts& counts = window.counts;
+  Sums sums = window.sums;
+  typename sliding_parts<R>::parts{}.for_each(
+      sums, [&counts]<class Part, class Sum>(Part /*part*/, Sum& sum) {
+        if constexpr (!is_estimate) {
+          sum = Sum(&sum.limb(0), counts.seen(Part::degree));
+        } else if (!counts.are_ordinary()) {
+          sum = Sum::empty();
+          sum.head = value_of_flags<double>(counts.seen(Part::degree));
+        }
+      });
+  if constexpr (is_estimate) {
+    const auto got = finish_estimate(reduction, counts.terms, sums);
+    if constexpr (std::same_as<typename R::result, float>) {
+      if (is_undecided(got)) [[unlikely]] {
+        return detail::finish_if_exact(reduction, counts.terms, sums);
+      }
+    }
+    return got;
+  } else {
+    return conclude(reduction, counts.terms, sums).value;
+  }
+}
+
+/// Whether an entry has an ordinary term.
+template <class Entry>
+RECKON_HOST_DEVICE bool has_ordinary_term(const Entry& entry) {
+  return entry.is_kept && is_ordinary(entry.value.fields[0]);
+}
+
+/// Takes steps k to `end` of a strip in pass one, while their windows keep `count` terms with no
+/// special one. Returns the first step that it leaves, which has an unusual term or is undecided.
+template <reduction R, class Strip>
+RECKON_HOST_DEVICE unsigned slide_steadily(const R& reduction,
+                                           typename sliding_parts<R>::estimate& sums,
+                                           std::size_t count, Strip& strip, unsigned k,
+                                           unsigned end) {
+  RECKON_DETAIL_NO_UNROLL
+  for (; k < end; ++k) {
+    const auto entering = strip.entering(k);
+    const auto oldest = strip.oldest(k);
+    auto next = sums;
+    sliding_parts<R>::add(next, entering.value, 0);
+    const auto got = finish_estimate(reduction, count, next);
+    if (!has_ordinary_term(entering) || !has_ordinary_term(oldest) || is_undecided(got)) {
+      break;
+    }
+    strip.put(k, got);
+    subtract_term<sliding_parts<R>>(next, oldest.value.fields[0]);
+    sums = next;
+  }
+  return k;
+}
+
+} // namespace reckon::detail

@@ -1,0 +1,166 @@
+// Windows of a reduction whose parts are all sums of one input. Each step adds the entering term,
+// and subtracts the oldest. docs/rounding.md argues this, under "Windows".
+#pragma once
+
+#include <reckon/base/config.hpp>
+#include <reckon/base/tuning.hpp>
+#include <reckon/base/tuple.hpp>
+#include <reckon/input/series.hpp>
+#include <reckon/reduction/sliding_sums.hpp>
+#include <reckon/walk/pyramid.hpp>
+#include <reckon/walk/walk.hpp>
+#include <reckon/walk/windows_job.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace reckon::detail {
+
+/// Gives the ordinary terms to another adder, and counts all of them.
+template <class Sums>
+struct counting_adder {
+  static constexpr unsigned limbs = Sums::limbs;
+  using totals = counted<typename Sums::totals>;
+  using stored = counted<typename Sums::stored>;
+
+  RECKON_HOST_DEVICE static totals cleared(std::int64_t* limb_memory) {
+    return {Sums::cleared(limb_memory), {}};
+  }
+
+  template <class Record>
+  RECKON_HOST_DEVICE static void add(totals& mine, const Record& x, std::size_t position) {
+    if (mine.counts.change(x.fields[0], 1)) {
+      Sums::add(mine.sums, x, position);
+    }
+  }
+
+  RECKON_HOST_DEVICE static void add_stored(totals& mine, const stored& from) {
+    Sums::add_stored(mine.sums, from.sums);
+    mine.counts.merge(from.counts);
+  }
+
+  RECKON_HOST_DEVICE static void store(totals& mine, stored& to) {
+    Sums::store(mine.sums, to.sums);
+    to.counts = mine.counts;
+  }
+};
+
+/// `Stride` is that of the limbs in pass two, or 0 for pass one.
+template <reduction R, class Entry, int Stride>
+class sliding_walker : public walker_base<Entry> {
+  static constexpr bool is_exact = Stride != 0;
+  using parts = sliding_parts<R>;
+  using sums_adder = std::conditional_t<is_exact, exact_adder<parts, larger<int>(Stride, 1)>,
+                                        estimate_adder<parts>>;
+
+public:
+  using adder = counting_adder<sums_adder>;
+  using job = windows_job<R, adder>;
+  using result = R::result;
+  static constexpr unsigned limbs = adder::limbs;
+  static constexpr bool reads_oldest = true;
+  static constexpr bool reads_entering = true;
+
+  static constexpr std::size_t group_for(std::size_t /*strip*/) {
+    return is_exact ? tuning::group_for_limbs : tuning::group_for_sliding;
+  }
+
+  template <class Reader>
+  RECKON_HOST_DEVICE void start(const job& work, const Reader& /*reader*/, const stretch& mine,
+                                std::int64_t* limb_memory) {
+    limbs_ = limb_memory;
+    track_ = mine.track;
+    line_ = work.shape.line_at(mine.begin);
+    totals_ = adder::cleared(limbs_);
+    is_stale_ = true;
+    has_given_up_ = false;
+  }
+
+  RECKON_DETAIL_ANY_SPACE
+  template <class Reader, class Strip>
+  RECKON_HOST_DEVICE void walk(const job& work, const Reader& reader, Strip& strip,
+                               std::size_t position, unsigned count) {
+    RECKON_DETAIL_NO_UNROLL
+    for (unsigned k = 0; k < count && !has_given_up_; ++k) {
+      // The lanes of a warp wait for each other at every change of loop. So a lane tries the quick
+      // loop only at the start of a strip, or after the first step of its stretch.
+      if constexpr (!is_exact) {
+        if (Strip::is_alone || k <= 1) {
+          k = strip.slide(work.reduction, totals_.sums, totals_.counts.terms + 1, k,
+                          steady_end(work, position, k, count));
+        }
+      }
+      if (k < count) {
+        step(work, reader, strip, position + k, k);
+      }
+    }
+  }
+
+private:
+  /// Returns the end of the steps from k on whose windows are whole, and start with no special
+  /// term.
+  [[nodiscard]] RECKON_HOST_DEVICE unsigned steady_end(const job& work, std::size_t position,
+                                                       unsigned k, unsigned count) const {
+    if (is_stale_ || totals_.counts.specials != 0 || position + k < line_.begin + work.before ||
+        position + work.after >= line_.end) {
+      return k;
+    }
+    return static_cast<unsigned>(smaller(count, line_.end - work.after - position));
+  }
+
+  /// Between steps, the totals hold the next window except for its entering term.
+  template <class Reader, class Strip>
+  RECKON_HOST_DEVICE void step(const job& work, const Reader& reader, Strip& strip,
+                               std::size_t position, unsigned k) {
+    if (position == line_.end) {
+      line_ = work.shape.line_after(line_);
+      is_stale_ = true;
+    }
+    if (!work.has_result(position, line_)) {
+      strip.put(k, result_traits<result>::none());
+      is_stale_ = true;
+      return;
+    }
+    const Entry entering = strip.entering(k);
+    const Entry oldest = strip.oldest(k);
+    if (!is_stale_ && position + work.after < line_.end && entering.is_kept) {
+      adder::add(totals_, entering.value, 0);
+    }
+    // A large term that has left the window may have made the bounds loose. So an undecided window
+    // is added up afresh, before it is left to pass two.
+    result got;
+    RECKON_DETAIL_NO_UNROLL
+    for (bool is_fresh = is_stale_;; is_fresh = true) {
+      if (is_fresh) {
+        totals_ = adder::cleared(limbs_);
+        work.sums.add_range(totals_, reader, track_, work.window_at(position, line_));
+      }
+      got = finish_sliding(work.reduction, totals_);
+      if (is_exact || is_fresh || !needs_pass_two(got)) {
+        break;
+      }
+    }
+    is_stale_ = false;
+    strip.put(k, got);
+    if (!is_exact && needs_pass_two(got)) {
+      work.marks.set(track_, {position, position + 1});
+      has_given_up_ = true; // pass two redoes the whole stretch
+    }
+    if (position - line_.begin >= work.before && oldest.is_kept &&
+        totals_.counts.change(oldest.value.fields[0], -1)) {
+      sums_adder::reserve(totals_.sums, 1);
+      subtract_term<parts>(totals_.sums, oldest.value.fields[0]);
+    }
+  }
+
+  adder::totals totals_;
+  line_span line_;
+  std::int64_t* limbs_;
+  std::size_t track_;
+  bool is_stale_;
+  bool has_given_up_;
+};
+
+} // namespace reckon::detail

@@ -1,0 +1,36 @@
+// What all the walkers for windows share.
+#pragma once
+
+#include <reckon/base/config.hpp>
+#include <reckon/base/integers.hpp>
+#include <reckon/input/series.hpp>
+#include <reckon/reduction/answer.hpp>
+#include <reckon/reduction/reduction.hpp>
+#include <reckon/walk/pyramid.hpp>
+#include <reckon/walk/walk.hpp>
+
+#include <cstddef>
+
+namespace reckon::detail {
+
+/// The window at position p runs from p - before to p + after, cut short at the ends of its line.
+/// Neither number is more than the length of a line.
+template <reduction R, class Adder>
+struct windows_job : walk_job {
+  pyramid<Adder> sums;
+  R reduction;
+  series_output<typename R::result> out;
+
+  [[nodiscard]] RECKON_HOST_DEVICE position_range window_at(std::size_t position,
+                                                            const line_span& line) const {
+    return {position - smaller(before, position - line.begin),
+            smaller(position + after + 1, line.end)};
+  }
+
+  [[nodiscard]] RECKON_HOST_DEVICE bool has_result(std::size_t position,
+                                                   const line_span& line) const {
+    return !line.is_gap && position + out.dropped < line.end;
+  }
+};
+
+} // namespace reckon::detail
