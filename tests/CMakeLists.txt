@@ -19,7 +19,8 @@ set(area base)
 reckon_add_unit_tests(base HOST base/cores_test.cpp base/thread_pool_test.cpp)
 
 set(area exact)
-reckon_add_unit_tests(exact HOST exact/arithmetic_test.cpp exact/sum_band_test.cpp)
+reckon_add_unit_tests(exact HOST exact/arithmetic_test.cpp exact/quick_bounds_test.cpp
+                                 exact/sum_band_test.cpp)
 
 set(area reduction)
 reckon_add_unit_tests(reduction

@@ -32,9 +32,10 @@ namespace reckon::detail {
 
 /// The element type of the running sums that a call returns.
 template <class Asked, class T>
-using running_sum_of = asked_or<
-    Asked, std::conditional_t<!std::integral<T>, T,
-                              std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>>;
+using running_sum_of =
+    asked_or<Asked, std::conditional_t<
+                        !std::integral<T>, T,
+                        std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>>;
 
 template <class Asked, class Input>
 auto new_running_sums(Input& input, bool is_exclusive) {
@@ -55,8 +56,8 @@ auto new_running_sums(Input& input, bool is_exclusive) {
         return std::vector<sum>(size, zero_value<sum>());
       } else {
         const auto where = first_place_among<home>(call, places_in<view_type<Input>>{&terms});
-        return device_vector<sum, home>(size, uninitialized,
-                                        access::make<basic_stream<home>>(where, where.keep_alive()));
+        return device_vector<sum, home>(
+            size, uninitialized, access::make<basic_stream<home>>(where, where.keep_alive()));
       }
     }();
     detail::check_scan(call, terms, sums).run(is_exclusive);

@@ -16,6 +16,7 @@
 #include <reckon/interop/mpi.hpp>
 #include <reckon/interop/mpi_planes.hpp>
 #include <reckon/interop/mpi_reduce.hpp>
+#include <reckon/interop/mpi_scan.hpp>
 #include <reckon/statistics.hpp>
 #include <reckon/sum.hpp>
 #include <reckon/tags.hpp>
@@ -102,6 +103,18 @@ template <class Result = void, class Input>
 [[nodiscard]] auto summarize(Input&& input, population_t /*divide_by_n*/, MPI_Comm comm) {
   return detail::in_mpi::reduce(
       detail::summary_reducer<Result>{"mpi::summarize", detail::population_variance}, comm, input);
+}
+
+/// Writes this rank's part of the running sums of all the ranks' inputs, as if those were joined in
+/// order of rank. `out` is as in reckon::cumulative_sum.
+template <class Input, class Out>
+void cumulative_sum(Input&& input, Out&& out, MPI_Comm comm) {
+  detail::in_mpi::scan(comm, input, out, false);
+}
+
+template <class Input, class Out>
+void cumulative_sum(Input&& input, Out&& out, MPI_Comm comm, exclusive_t /*tag*/) {
+  detail::in_mpi::scan(comm, input, out, true);
 }
 
 /// Merges the accumulators of all ranks, so that each one ends up holding every rank's terms.

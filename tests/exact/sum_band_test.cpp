@@ -24,7 +24,7 @@ enclosure<1> band_sum(const std::vector<T>& values, unsigned above, std::size_t 
     level = std::max(level, sum_band<T>::level_of(x));
   }
   const sum_band<T> band(std::min<unsigned>(level + above, ieee<T>::special_field),
-                             values.size() + others);
+                         values.size() + others);
   auto bin = band_bin::empty();
   for (const T x : values) {
     band.template add<Counts>(bin, x);
@@ -37,8 +37,7 @@ enclosure<1> band_sum(const std::vector<T>& values, unsigned above, std::size_t 
 
 } // namespace
 
-TEMPLATE_TEST_CASE("a band encloses its sum, and decides ordinary data", "[exact]", float,
-                   double) {
+TEMPLATE_TEST_CASE("a band encloses its sum, and decides ordinary data", "[exact]", float, double) {
   for (const testing::family kind : testing::families) {
     int decided = 0;
     for (std::uint64_t seed = 0; seed < 300; ++seed) {
@@ -70,8 +69,7 @@ TEST_CASE("a term above the band leaves its bin undecided", "[exact]") {
   CHECK(is_undecided(rounded<double>(band.enclose(bin.total()))));
 }
 
-TEMPLATE_TEST_CASE("a band has room for its count of the largest term", "[exact]", float,
-                   double) {
+TEMPLATE_TEST_CASE("a band has room for its count of the largest term", "[exact]", float, double) {
   for (const std::size_t count : {1U, 127U, 1023U, 65'535U}) {
     for (const TestType sign : {TestType{1}, TestType{-1}}) {
       const std::vector values(count, std::nextafter(sign, TestType{0}));

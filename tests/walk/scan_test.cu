@@ -75,8 +75,8 @@ BACKEND_TEST("running sums of long walks that return to zero", "[scan]") {
       for (const T value : testing::there_and_back(walk)) {
         values.push_back(value);
       }
-      values.push_back(testing::make_data<T>(i % 3 == 0 ? family::subnormal : family::few_bits, 1,
-                                             i / 4000)[0]);
+      values.push_back(
+          testing::make_data<T>(i % 3 == 0 ? family::subnormal : family::few_bits, 1, i / 4000)[0]);
     }
     check_scans<TestType, T>(values);
     check_scans<TestType, T>(testing::mixed_series<T>(300'000, 9000, false));
@@ -111,8 +111,8 @@ BACKEND_TEST("running sums keep small terms, come back from overflow, and sign t
 
 BACKEND_TEST("running sums along rows and down columns", "[kernels]") {
   testing::for_each_real([]<class T>(T) {
-    constexpr std::size_t shapes[][3] = {{0, 5, 0},    {5, 0, 0},      {1, 1, 0},    {1, 9000, 2},
-                                         {700, 1, 1},  {3001, 8, 0},   {300, 36, 0}, {333, 37, 3},
+    constexpr std::size_t shapes[][3] = {{0, 5, 0},     {5, 0, 0},     {1, 1, 0},     {1, 9000, 2},
+                                         {700, 1, 1},   {3001, 8, 0},  {300, 36, 0},  {333, 37, 3},
                                          {40, 1024, 0}, {33, 2001, 1}, {3, 50'001, 0}};
     for (const auto& shape : shapes) {
       check_matrix_scans<TestType, T>(shape[0], shape[1], shape[2]);
@@ -180,9 +180,12 @@ BACKEND_TEST("a running sum can start from products beyond the range of its type
   testing::for_each_real([]<class T>(T) {
     using limits = std::numeric_limits<T>;
     const T least = limits::denorm_min();
-    testing::lines<T> starts{{least, 0.5F},           {least, -0.5F},
-                             {least, 0.5F, least, least}, {least, 0.5F, least, -0x1p-100F},
-                             {limits::max(), 3},      {limits::max(), limits::lowest()},
+    testing::lines<T> starts{{least, 0.5F},
+                             {least, -0.5F},
+                             {least, 0.5F, least, least},
+                             {least, 0.5F, least, -0x1p-100F},
+                             {limits::max(), 3},
+                             {limits::max(), limits::lowest()},
                              {limits::max(), 0x1p70F}};
     for (std::size_t seed = 0; seed < 40; ++seed) {
       starts.push_back(testing::make_data<T>(

@@ -65,8 +65,8 @@ BACKEND_TEST("a value that has left a window leaves no trace", "[windows]") {
 
   testing::for_each_real([]<class T>(T) {
     using limits = std::numeric_limits<T>;
-    for (const T large : {static_cast<T>(1e15), limits::max(), limits::infinity(),
-                          limits::quiet_NaN()}) {
+    for (const T large :
+         {static_cast<T>(1e15), limits::max(), limits::infinity(), limits::quiet_NaN()}) {
       std::vector<T> values(3000, static_cast<T>(0.1));
       values[1100] = large;
       const device_vector<T, TestType> flat(values);

@@ -17,15 +17,16 @@ using testing::windows_in;
 
 BACKEND_TEST("every reduction of the windows of one series", "[kernels]") {
   testing::for_each_real([]<class T>(T) {
-    constexpr std::size_t cases[][3] = {{0, 3, 5},      {4, 5, 5},     {5, 5, 5},   {300, 1, 5},
-                                        {1500, 2, 20},  {2000, 5, 40}, {1500, 33, 90},
-                                        {2200, 300, 700}};
+    constexpr std::size_t cases[][3] = {{0, 3, 5},      {4, 5, 5},       {5, 5, 5},
+                                        {300, 1, 5},    {1500, 2, 20},   {2000, 5, 40},
+                                        {1500, 33, 90}, {2200, 300, 700}};
     for (const auto& one : cases) {
       const std::size_t width = one[1];
       CAPTURE(one[0], width);
       const auto values = mixed_series<T>(one[0], one[2], true);
       const device_vector<T, TestType> x(values);
-      check_every_reduction<TestType>(windows(x, width), expect<T>(whole_windows_in(values, width)));
+      check_every_reduction<TestType>(windows(x, width),
+                                      expect<T>(whole_windows_in(values, width)));
       check_every_reduction<TestType>(windows_around(x, width - 1, width / 3),
                                       expect<T>(windows_in(values, width - 1, width / 3)));
     }
@@ -43,14 +44,16 @@ BACKEND_TEST("every reduction of windows that are nearly as wide as the series",
     const auto values = mixed_series<T>(200, 30, false);
     const device_vector<T, TestType> x(values);
     constexpr auto all = std::numeric_limits<std::size_t>::max();
-    check_every_reduction<TestType>(windows_around(x, all, 0), expect<T>(windows_in(values, all, 0)));
-    check_every_reduction<TestType>(windows_around(x, 0, all), expect<T>(windows_in(values, 0, all)));
+    check_every_reduction<TestType>(windows_around(x, all, 0),
+                                    expect<T>(windows_in(values, all, 0)));
+    check_every_reduction<TestType>(windows_around(x, 0, all),
+                                    expect<T>(windows_in(values, 0, all)));
   });
 }
 
 BACKEND_TEST("every reduction of the windows of rows and of columns", "[kernels]") {
   testing::for_each_real([]<class T>(T) {
-    constexpr std::size_t cases[][4] = {{0, 4, 2, 0},  {3, 4, 5, 0},   {1, 90, 4, 2},
+    constexpr std::size_t cases[][4] = {{0, 4, 2, 0},   {3, 4, 5, 0},   {1, 90, 4, 2},
                                         {200, 3, 3, 0}, {37, 41, 7, 1}, {3, 500, 140, 0}};
     for (const auto& one : cases) {
       const std::size_t count = one[0];
@@ -79,8 +82,9 @@ BACKEND_TEST("every reduction of the windows of rows and of columns", "[kernels]
 }
 
 BACKEND_TEST("every reduction of the windows around the elements of segments", "[kernels]") {
-  const auto values = testing::make_lines<double>(
-      300, [](std::size_t g) { return g % 100 == 7 ? 400 : g % 9 == 0 ? g / 4 : g * g % 4; });
+  const auto values = testing::make_lines<double>(300, [](std::size_t g) {
+    return g % 100 == 7 ? 400 : g % 9 == 0 ? g / 4 : g * g % 4;
+  });
   std::vector<std::int16_t> offsets{0};
   for (const auto& line : values) {
     offsets.push_back(static_cast<std::int16_t>(offsets.back() + std::ssize(line)));

@@ -309,6 +309,11 @@ inline constexpr std::size_t least_pyramid_bytes = 64 * kib;
 inline constexpr std::size_t group_for_sliding = 128;
 inline constexpr std::size_t least_group_for_pivots = 32;
 inline constexpr std::size_t group_for_limbs = 2048;
+/// A walker with pivots reads the groups up to the end of its stretch for every strip, so its
+/// stretches are shorter by this factor.
+inline constexpr std::size_t pivot_stretch_divisor = 3;
+/// Adding up groups costs nothing to start, and short stretches keep a warp's loads close together.
+inline constexpr std::size_t strips_in_grouping_stretch = 4;
 
 /// On the CPU, a strip fits in the L1 cache, and a stretch repays starting its walker.
 inline constexpr std::size_t cpu_strip = 512;
@@ -321,8 +326,13 @@ inline constexpr std::size_t cpu_walkers = 16;
 /// On the GPU, a strip is one cache line of values, but has at least least_in_strip of them.
 inline constexpr std::size_t strip_bytes = 128;
 inline constexpr std::size_t least_in_strip = 8;
-/// The warps of walkers per multiprocessor. About 24 fit at once, and several waves even them out.
+/// The warps of walkers per multiprocessor. About 16 fit at once, and several waves even them out.
 inline constexpr std::size_t walking_warps_per_multiprocessor = 96;
+/// The launch bounds ask for this many warps, which leaves each thread 128 registers.
+constexpr unsigned least_walking_warps = relocatable_device_code ? 1 : 16;
+/// Loads that are in flight need room in the L1 cache, so pass one asks for only this share of the
+/// most shared memory.
+inline constexpr int walking_shared_percent = 68;
 /// Pass two gets only one wave, because it seldom has work, and every block takes time to start.
 inline constexpr std::size_t idle_warps_per_multiprocessor = 32;
 
@@ -330,6 +340,9 @@ inline constexpr std::size_t idle_warps_per_multiprocessor = 32;
 /// lanes do not share banks of shared memory.
 inline constexpr unsigned scan_threads = 256;
 inline constexpr unsigned scan_packs = 9;
+/// A block prefetches the tile this far ahead, as a percentage of the multiprocessors. Three times
+/// as far loses all the gain, because the lines are evicted before they are used.
+inline constexpr std::size_t scan_ahead_percent = 100;
 /// Six tiles fit on a multiprocessor, but a sixth block would spill registers.
 constexpr unsigned scan_blocks = relocatable_device_code ? 1 : 5;
 

@@ -40,10 +40,9 @@ struct windows_request;
 template <class Result, reduction R, class View>
 using request_for = std::conditional_t<
     View::kind == input_kind::whole, whole_request<Result, R, View>,
-    std::conditional_t<
-        View::kind == input_kind::windows, windows_request<Result, R, View>,
-        std::conditional_t<has_keys(View::kind), keyed_request<Result, R, View>,
-                           lines_request<Result, R, View>>>>;
+    std::conditional_t<View::kind == input_kind::windows, windows_request<Result, R, View>,
+                       std::conditional_t<has_keys(View::kind), keyed_request<Result, R, View>,
+                                          lines_request<Result, R, View>>>>;
 
 /// Runs Reduction<element, result>{options} on the inputs, which are read together index by index.
 /// `Asked` is the result type that the user named, or void. `out` is to_host, to_totals, or the
@@ -60,15 +59,16 @@ struct reducer {
     } else {
       using element = input_value<First>;
       constexpr input_kind kind = view_type<First>::kind;
-      using chosen =
-          choice<Reduction, element, asked_or<Asked, element>, 1 + sizeof...(Others), has_keys(kind) || kind == input_kind::windows>;
+      using chosen = choice<Reduction, element, asked_or<Asked, element>, 1 + sizeof...(Others),
+                            has_keys(kind) || kind == input_kind::windows>;
       auto records = detail::combine<typename chosen::record>(
           call, typename chosen::recorder{}, detail::view_of(std::forward<First>(first)),
           detail::view_of(std::forward<Others>(others))...);
       using reduction = chosen::reduction;
       using result = chosen::result;
       constexpr bool whole = kind == input_kind::whole;
-      request_for<result, reduction, decltype(records)> asked{{call, make<reduction>(), std::move(records)}};
+      request_for<result, reduction, decltype(records)> asked{
+          {call, make<reduction>(), std::move(records)}};
       if constexpr (std::same_as<Out, to_host> && whole) {
         return asked.has_no_elements() ? asked.result_of_no_elements()
                                        : detail::single_result<result>(asked);

@@ -48,7 +48,7 @@ template <template <class, class> class Reduction, has_components T, class Resul
 struct choice<Reduction, T, Result, 1, Singly> {
   using field = components<T>::type;
   static constexpr std::size_t count = components<T>::count;
-  static constexpr std::size_t group_size = Singly            ? 1
+  static constexpr std::size_t group_size = Singly           ? 1
                                             : count % 4 == 0 ? 4
                                             : count % 3 == 0 ? 3
                                                              : 2 - count % 2;

@@ -125,7 +125,8 @@ private:
       const auto terms = detail::combine<record<field, 1>>(call_, take_as<field>{group}, input_);
       using formula = std::remove_const_t<decltype(terms.formula)>;
       const auto series = detail::series_of(
-          std::conditional_t<filters, term_formula<formula>, formula>{terms.formula}, terms, shape_);
+          std::conditional_t<filters, term_formula<formula>, formula>{terms.formula}, terms,
+          shape_);
       const scan_arguments<field> asked{shape_,
                                         smaller(sizeof(typename View::value_type), sizeof(Sum)),
                                         starts.of[group],

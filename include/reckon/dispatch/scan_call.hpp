@@ -38,9 +38,9 @@ struct scan_plan {
     constexpr std::size_t strip = walks<Backend>::template strip_length<Walker>;
     constexpr std::size_t node_bytes = sizeof(typename Walker::adder::stored);
     const std::size_t elements = shape.tracks * shape.positions;
-    const std::size_t nodes = larger(elements / tuning::pyramid_divisor * element_bytes,
-                                     tuning::least_pyramid_bytes) /
-                              node_bytes;
+    const std::size_t nodes =
+        larger(elements / tuning::pyramid_divisor * element_bytes, tuning::least_pyramid_bytes) /
+        node_bytes;
     const std::size_t group = divide_up(divide_up(elements, nodes), strip) * strip;
     const std::size_t length = walks<Backend>::stretch_length(call, where, shape, group);
     return {{shape.tracks, shape.positions, length},
@@ -115,7 +115,7 @@ private:
     common.stretches = planned.stretches;
     common.when = when;
     const auto sums = walks_.template build<typename Walker::adder, typename Walker::totaller>(
-        planned.pyramid, common);
+        planned.pyramid, when);
     walks_.template run<Walker>(
         {common, sums, detail::tuple_of(start), asked_->out, asked_->is_exclusive});
   }

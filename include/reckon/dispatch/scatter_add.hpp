@@ -7,8 +7,8 @@
 #include <reckon/base/components.hpp>
 #include <reckon/base/no_value.hpp>
 #include <reckon/dispatch/keyed_request.hpp>
-#include <reckon/dispatch/wider_terms.hpp>
 #include <reckon/dispatch/reducible.hpp>
+#include <reckon/dispatch/wider_terms.hpp>
 #include <reckon/exact/rounded.hpp>
 #include <reckon/reduction/by_key.hpp>
 #include <reckon/reduction/sum.hpp>

@@ -73,16 +73,18 @@ public:
     walks<Backend>::template run<Walker>(call_, where_, *input_, job);
   }
 
-  /// Builds the pyramid for a job. `Totaller` is the walker for its lowest level.
+  /// Builds the pyramid for a job that runs `when`. `Totaller` is the walker for its lowest level.
   template <class Adder, class Totaller = group_walker<Adder, typename Series::entry>>
-  [[nodiscard]] pyramid<Adder> build(const pyramid_shape& shape, const walk_job& user) const {
+  [[nodiscard]] pyramid<Adder> build(const pyramid_shape& shape, walk_when when) const {
     using node = Adder::stored;
     auto* const nodes = reinterpret_cast<node*>(memory_.data() + nodes_at_);
     level_job<node> job{common_, shape.group, nullptr, nodes};
-    job.when = user.when == walk_when::always ? user.when : walk_when::if_any_undecided;
+    job.when = when == walk_when::always ? when : walk_when::if_any_undecided;
     if (shape.levels != 0) {
+      constexpr std::size_t least =
+          tuning::strips_in_grouping_stretch * walks<Backend>::template strip_length<Totaller>;
       job.stretches = {shape.tracks, shape.groups * shape.group,
-                       divide_up(user.stretches.length, shape.group) * shape.group};
+                       divide_up(least, shape.group) * shape.group};
       job.before = shape.shift;
       run<Totaller>(job);
     }

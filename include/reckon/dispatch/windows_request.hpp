@@ -14,7 +14,6 @@
 #include <reckon/walk/merging_walkers.hpp>
 #include <reckon/walk/sliding_walker.hpp>
 
-#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
@@ -80,12 +79,12 @@ public:
   windows_call(call_name call, const place<Backend>& where, const R& reduction, const Series& input,
                const window_layout& layout, const series_output<typename R::result>& out)
       : reduction_(reduction), layout_(layout), out_(out),
-        walks_(call, where, input, layout.shape,
-               {layout.shape.tracks, layout.walked,
-                walks<Backend>::stretch_length(call, where, layout.shape, least_stretch(layout))},
-               larger(bytes_of_pyramid<first_walker>(layout.pyramid_for<first_walker, Backend>()),
-                      bytes_of_pyramid<second_walker>(
-                          layout.pyramid_for<second_walker, Backend>()))) {}
+        walks_(
+            call, where, input, layout.shape,
+            {layout.shape.tracks, layout.walked, stretch_length(call, where, layout)},
+            larger(bytes_of_pyramid<first_walker>(layout.pyramid_for<first_walker, Backend>()),
+                   bytes_of_pyramid<second_walker>(layout.pyramid_for<second_walker, Backend>()))) {
+  }
 
   verdict pass_one() {
     walk<first_walker>(walk_when::always);
@@ -97,11 +96,28 @@ public:
   [[nodiscard]] walk_status* status() const { return walks_.status(); }
 
 private:
-  /// Starting a walker takes about as long as a step for each element of its window, up to a group.
-  static std::size_t least_stretch(const window_layout& layout) {
-    return larger(std::bit_floor(smaller(layout.before + layout.after, tuning::group_for_sliding)),
-                  larger(walks<Backend>::template strip_length<first_walker>,
-                         walks<Backend>::template strip_length<second_walker>));
+  static std::size_t stretch_length(call_name call, const place<Backend>& where,
+                                    const window_layout& layout) {
+    constexpr std::size_t strip = larger(walks<Backend>::template strip_length<first_walker>,
+                                         walks<Backend>::template strip_length<second_walker>);
+    // Starting a walker takes about as long as a step for each element of its window, up to a
+    // group.
+    const std::size_t reach = layout.before + layout.after;
+    const std::size_t least =
+        larger(divide_up(walks<Backend>::stretch_length(call, where, layout.shape, strip),
+                         first_walker::stretch_divisor * strip) *
+                   strip,
+               smaller(reach, tuning::group_for_sliding) / strip * strip);
+    // If the reach is nearly a whole number of stretches, each element is entering for one walker
+    // while it is the oldest for another, and the second reading comes from the cache.
+    const auto mismatch = [reach](std::size_t length) {
+      return smaller(reach % length, length - reach % length);
+    };
+    std::size_t best = least;
+    for (std::size_t length = least; length < 2 * least && length <= reach; length += strip) {
+      best = mismatch(length) < mismatch(best) ? length : best;
+    }
+    return best;
   }
 
   template <class Walker>
@@ -110,8 +126,8 @@ private:
     common.when = when;
     common.before = layout_.before;
     common.after = layout_.after;
-    const auto sums = walks_.template build<typename Walker::adder>(
-        layout_.pyramid_for<Walker, Backend>(), common);
+    const auto sums =
+        walks_.template build<typename Walker::adder>(layout_.pyramid_for<Walker, Backend>(), when);
     walks_.template run<Walker>({common, sums, reduction_, out_});
   }
 

@@ -65,9 +65,8 @@ RECKON_HOST_DEVICE inline T value_of_flags(unsigned seen) {
   if ((seen & seen_nan) != 0 || (seen & infinities) == infinities) {
     return canonical_nan<T>();
   }
-  const bool minus =
-      (seen & seen_minus_infinity) != 0 ||
-      (seen & (seen_plus_infinity | seen_plus | seen_minus)) == unsigned{seen_minus};
+  const bool minus = (seen & seen_minus_infinity) != 0 ||
+                     (seen & (seen_plus_infinity | seen_plus | seen_minus)) == unsigned{seen_minus};
   return from_bits<T>((has_special(seen) ? ieee<T>::infinity : 0) |
                       (minus ? ieee<T>::sign_bit : 0));
 }

@@ -151,10 +151,13 @@ RECKON_HOST_DEVICE inline dividend quotient(const dividend& x, std::uint64_t div
   return x.divided_by(divisor);
 }
 
-/// Returns the square root. The value must not be negative.
+/// Returns the square root, which is a NaN for a negative value.
 RECKON_HOST_DEVICE inline leading_bits<1> root(dividend x) {
   if (x.kind != category::ordinary) {
     return leading_bits<1>::of_kind(x.kind);
+  }
+  if (x.negative) {
+    return leading_bits<1>::of_kind(category::nan);
   }
   x.normalise();
   const int odd = x.exponent & 1;

@@ -7,6 +7,8 @@
 #include <reckon/base/config.hpp>
 #include <reckon/exact/ieee.hpp>
 
+#include <cmath>
+
 namespace reckon::detail {
 
 /// The exact result of an operation is value + error.
@@ -138,6 +140,16 @@ RECKON_HOST_DEVICE inline double nearly_divided(double a, double b) {
   return __fma_rn(__fma_rn(-guess, b, a), inverse, guess);
 #else
   return opaque(a / b);
+#endif
+}
+
+/// Returns about the first 20 bits of 1 / sqrt(a), for a positive normal `a`.
+RECKON_HOST_DEVICE inline double rough_inverse_root(double a) {
+#ifdef __CUDA_ARCH__
+  asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(a));
+  return a;
+#else
+  return opaque(1 / opaque(std::sqrt(a)));
 #endif
 }
 

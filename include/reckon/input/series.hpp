@@ -181,10 +181,37 @@ struct series {
   template <class Visit>
   RECKON_HOST_DEVICE void for_each(std::size_t track, position_range range,
                                    const Visit& visit) const {
-    RECKON_DETAIL_NO_UNROLL
+#ifdef __CUDA_ARCH__
+    // Several loads are in flight at once. The entries then pass through loaded[0], because a
+    // variable index would move them from registers to the stack.
+    constexpr unsigned at_once = 8;
+#pragma unroll 1
+    for (std::size_t position = range.begin; position < range.end;) {
+      entry loaded[at_once] = {};
+      unsigned count = 1;
+      if (uneven_length != 0) {
+        loaded[0] = at(track, position);
+      } else {
+        count = static_cast<unsigned>(smaller(range.end - position, at_once));
+#pragma unroll
+        for (unsigned j = 0; j < at_once; ++j) {
+          loaded[j] = in_line(track, position + smaller<unsigned>(j, count - 1));
+        }
+      }
+#pragma unroll 1
+      for (; count > 0; --count, ++position) {
+        visit(loaded[0], position);
+#pragma unroll
+        for (unsigned j = 0; j + 1 < at_once; ++j) {
+          loaded[j] = loaded[j + 1];
+        }
+      }
+    }
+#else
     for (std::size_t position = range.begin; position < range.end; ++position) {
       visit(at(track, position), position);
     }
+#endif
   }
 };
 

@@ -90,6 +90,13 @@ public:
     return all;
   }
 
+  /// Merges the states of the ranks below this one. The result means nothing on rank 0.
+  [[nodiscard]] State of_lower_ranks(const State& mine) const {
+    State lower = mine;
+    check(MPI_Exscan(&mine, &lower, 1, type_, operation_, comm_), call_);
+    return lower;
+  }
+
 private:
   /// MPI sees the states only as bytes and may not align them, so this copies them in and out.
   // NOLINTNEXTLINE(readability-non-const-parameter): MPI_User_function

@@ -9,6 +9,7 @@
 #include <reckon/exact/bounds.hpp>
 #include <reckon/exact/exact_sums.hpp>
 #include <reckon/exact/ieee.hpp>
+#include <reckon/exact/quick_bounds.hpp>
 #include <reckon/reduction/limb_totals.hpp>
 #include <reckon/reduction/parts.hpp>
 #include <reckon/reduction/reduction.hpp>
@@ -127,22 +128,35 @@ RECKON_HOST_DEVICE R::result finish_estimate(const R& reduction, std::size_t cou
   return conclude(reduction, count, loose).value;
 }
 
-/// Finishes enclosures whose bounds are equal as exact sums. For a float result the last steps of
-/// pass one leave about one window in 2^25 undecided, and a long series has many more than that.
+/// Finishes each combination of the sums' bounds exactly, and returns the result if they all agree.
+/// A result rises or falls with each sum, as long as that keeps its sign.
+///
+/// This is for float results. The last steps of pass one leave about one in 2^25 of those
+/// undecided, and a long series has many more than that.
 template <reduction R>
 [[gnu::noinline]] RECKON_HOST_DEVICE R::result
-finish_if_exact(R reduction, std::size_t count, typename sliding_parts<R>::estimate sums) {
+finish_at_bounds(R reduction, std::size_t count, typename sliding_parts<R>::estimate sums) {
   using in_limbs = limb_totals<typename R::parts, true>;
   std::int64_t limbs[in_limbs::limbs];
-  auto exact = in_limbs::cleared(&limbs[0]);
-  bool is_exact = true;
-  exact.for_each(sums, [&is_exact](auto& to, const enclosure<1>& from) {
-    is_exact = is_exact && is_finite(from) && is_zero(width_of(from.rest));
-    if (is_exact) {
-      add_exact_enclosure(to, from);
-    }
-  });
-  return is_exact ? conclude(reduction, count, exact).value : undecided<typename R::result>();
+  typename R::result agreed = 0;
+  bool agrees = true;
+  RECKON_DETAIL_NO_UNROLL
+  for (unsigned corner = 0; corner < 1U << R::parts::size && agrees; ++corner) {
+    auto exact = in_limbs::cleared(&limbs[0]);
+    unsigned sides = corner;
+    exact.for_each(sums, [&agrees, &sides](auto& to, const enclosure<1>& from) {
+      const enclosure<0> loose = without_head(from);
+      agrees =
+          agrees && (is_zero(width_of(from.rest)) || has_sign(loose.down) == has_sign(loose.up));
+      const double bound = (sides & 1) != 0 ? from.rest.up : from.rest.down;
+      add_exact_enclosure(to, enclosure<1>{from.head, {bound, bound}});
+      sides >>= 1;
+    });
+    const auto got = conclude(reduction, count, exact).value;
+    agrees = agrees && (corner == 0 || to_bits(got) == to_bits(agreed));
+    agreed = got;
+  }
+  return agrees ? agreed : undecided<typename R::result>();
 }
 
 /// Returns a window's result, which in pass one may be undecided().
@@ -164,7 +178,7 @@ RECKON_HOST_DEVICE R::result finish_sliding(const R& reduction, const counted<Su
     const auto got = finish_estimate(reduction, counts.terms, sums);
     if constexpr (std::same_as<typename R::result, float>) {
       if (is_undecided(got)) [[unlikely]] {
-        return detail::finish_if_exact(reduction, counts.terms, sums);
+        return detail::finish_at_bounds(reduction, counts.terms, sums);
       }
     }
     return got;
@@ -179,20 +193,37 @@ RECKON_HOST_DEVICE bool has_ordinary_term(const Entry& entry) {
   return entry.is_kept && is_ordinary(entry.value.fields[0]);
 }
 
+/// Like finish_estimate(), but only for ordinary sums of enough terms. It may decide fewer results.
+template <reduction R, std::size_t... Indices, class... Parts>
+RECKON_HOST_DEVICE R::result
+finish_quickly(const R& reduction,
+               indexed_parts<std::index_sequence<Indices...>, Parts...> /*parts*/,
+               std::size_t count, const typename sliding_parts<R>::estimate& sums) {
+  return reduction.finish(count, quick_from<Parts::heads>(member<Indices>(sums))...).value;
+}
+
 /// Takes steps k to `end` of a strip in pass one, while their windows keep `count` terms with no
 /// special one. Returns the first step that it leaves, which has an unusual term or is undecided.
 template <reduction R, class Strip>
-RECKON_HOST_DEVICE unsigned slide_steadily(const R& reduction,
-                                           typename sliding_parts<R>::estimate& sums,
-                                           std::size_t count, Strip& strip, unsigned k,
-                                           unsigned end) {
+RECKON_HOST_DEVICE unsigned
+slide_steadily(const R& reduction, typename sliding_parts<R>::estimate& sums, std::size_t count,
+               Strip& strip, unsigned k, unsigned end) {
+  if (is_too_few(reduction, count)) {
+    return k;
+  }
+  // The quick steps are tight only if a head holds most of its sum.
+  sums.for_each([]<int Heads>([[maybe_unused]] enclosure<Heads>& sum) {
+    if constexpr (Heads == 1) {
+      sum = normalised(sum);
+    }
+  });
   RECKON_DETAIL_NO_UNROLL
   for (; k < end; ++k) {
     const auto entering = strip.entering(k);
     const auto oldest = strip.oldest(k);
     auto next = sums;
     sliding_parts<R>::add(next, entering.value, 0);
-    const auto got = finish_estimate(reduction, count, next);
+    const auto got = finish_quickly(reduction, typename R::parts{}, count, next);
     if (!has_ordinary_term(entering) || !has_ordinary_term(oldest) || is_undecided(got)) {
       break;
     }

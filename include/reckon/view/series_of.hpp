@@ -87,7 +87,8 @@ series_shape checked_shape_of(call_name call, const View& input) {
     }
   };
   if constexpr (View::kind == input_kind::segments) {
-    std::apply([&](const auto&... leaves) { (check(detail::shape_of(leaves)), ...); }, input.leaves);
+    std::apply([&](const auto&... leaves) { (check(detail::shape_of(leaves)), ...); },
+               input.leaves);
   }
   return shape;
 }

@@ -35,8 +35,9 @@ public:
 
   /// The groups line up with the oldest entries of the strips, so a strip reads only whole groups.
   static constexpr std::size_t group_for(std::size_t strip) {
-    return larger(strip, tuning::least_group_for_pivots);
+    return larger(strip, sizeof(spare) > 8 ? tuning::least_group_for_pivots : 1);
   }
+  static constexpr std::size_t stretch_divisor = tuning::pivot_stretch_divisor;
 
   template <class Reader>
   RECKON_HOST_DEVICE void start(const job& work, const Reader& /*reader*/, const stretch& mine,
@@ -183,8 +184,7 @@ public:
       if (!work.has_result(position, line_)) {
         continue;
       }
-      auto& got =
-          work.out.first[work.out.index_of(work.shape, track_, position) * work.out.step];
+      auto& got = work.out.first[work.out.index_of(work.shape, track_, position) * work.out.step];
       if (needs_pass_two(got)) {
         const position_range window = work.window_at(position, line_);
         auto totals = adder::cleared(limbs_);

@@ -140,14 +140,33 @@ struct pyramid : pyramid_shape {
         parents.end = parents.begin;
       }
       const std::size_t skipped = (parents.end - parents.begin) * fan_in;
-      RECKON_DETAIL_NO_UNROLL
-      for (std::size_t i = inner.begin; i < inner.end - skipped; ++i) {
-        Adder::add_stored(mine,
-                          level[(i < parents.begin * fan_in ? i : i + skipped) * tracks + track]);
-      }
+      add_nodes(mine, inner.end - inner.begin - skipped, [&](std::size_t k) {
+        const std::size_t i = inner.begin + k;
+        return &level[(i < parents.begin * fan_in ? i : i + skipped) * tracks + track];
+      });
       level += in_level * tracks;
       in_level /= fan_in;
       inner = parents;
+    }
+  }
+
+private:
+  template <class NodeAt>
+  RECKON_HOST_DEVICE static void add_nodes(Adder::totals& mine, std::size_t count,
+                                           const NodeAt& node_at) {
+    std::size_t k = 0;
+    if constexpr (sizeof(typename Adder::stored) <= 16) { // a few of these load at once
+      RECKON_DETAIL_NO_UNROLL
+      for (; k + 4 <= count; k += 4) {
+        RECKON_DETAIL_UNROLL
+        for (std::size_t j = 0; j < 4; ++j) {
+          Adder::add_stored(mine, *node_at(k + j));
+        }
+      }
+    }
+    RECKON_DETAIL_NO_UNROLL
+    for (; k < count; ++k) {
+      Adder::add_stored(mine, *node_at(k));
     }
   }
 };

@@ -23,7 +23,8 @@ template <class Sums>
 struct counting_adder {
   static constexpr unsigned limbs = Sums::limbs;
   using totals = counted<typename Sums::totals>;
-  using stored = counted<typename Sums::stored>;
+  /// A node fills whole sectors of memory, because a GPU must read a sector to write part of it.
+  struct alignas(32) stored : counted<typename Sums::stored> {};
 
   RECKON_HOST_DEVICE static totals cleared(std::int64_t* limb_memory) {
     return {Sums::cleared(limb_memory), {}};
@@ -44,6 +45,10 @@ struct counting_adder {
   RECKON_HOST_DEVICE static void store(totals& mine, stored& to) {
     Sums::store(mine.sums, to.sums);
     to.counts = mine.counts;
+    // The padding is written too.
+    for (std::size_t i = sizeof(counted<typename Sums::stored>) / 8; i < sizeof to / 8; ++i) {
+      reinterpret_cast<std::uint64_t*>(&to)[i] = 0;
+    }
   }
 };
 
@@ -66,6 +71,8 @@ public:
   static constexpr std::size_t group_for(std::size_t /*strip*/) {
     return is_exact ? tuning::group_for_limbs : tuning::group_for_sliding;
   }
+
+  static constexpr std::size_t stretch_divisor = 1;
 
   template <class Reader>
   RECKON_HOST_DEVICE void start(const job& work, const Reader& /*reader*/, const stretch& mine,

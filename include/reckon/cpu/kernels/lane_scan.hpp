@@ -1,5 +1,6 @@
 // Running sums on the CPU. One pass is enough, because a walker keeps its exact total from strip to
-// strip. It tries three ways to round a strip's sums, from the quickest to the one that never fails.
+// strip. It tries three ways to round a strip's sums, from the quickest to the one that never
+// fails.
 #pragma once
 
 #include <reckon/base/integers.hpp>

@@ -41,7 +41,8 @@ struct series_reader {
                   return;
                 }
               }
-              from.for_each(track, range, [&to](const Entry& entry, std::size_t) { *to++ = entry; });
+              from.for_each(track, range,
+                            [&to](const Entry& entry, std::size_t) { *to++ = entry; });
             }};
   }
 

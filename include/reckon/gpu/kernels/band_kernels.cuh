@@ -118,8 +118,7 @@ __global__ void __launch_bounds__(Threads) few_rows_kernel(Rows rows, Finisher f
     levels[threadIdx.x / warp_size] = of_warp;
   }
   __syncthreads(); // every warp must have stored its level
-  const sum_band<T> band(highest_in_warp(levels[threadIdx.x % (Threads / warp_size)]),
-                             rows.size);
+  const sum_band<T> band(highest_in_warp(levels[threadIdx.x % (Threads / warp_size)]), rows.size);
   add_rows<Threads, Finisher::needs_count>(rows, 0, rows.size, band, own_bins, 0, finish.status);
   for (unsigned bin = threadIdx.x; bin < rows.bins; bin += Threads) {
     finish_bin(finish, bin, band, own_bins[bin].total());

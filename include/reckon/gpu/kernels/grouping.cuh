@@ -7,9 +7,9 @@
 #include <reckon/base/message.hpp>
 #include <reckon/base/temporary_array.hpp>
 #include <reckon/base/tuning.hpp>
+#include <reckon/gpu/kernels/band_kernels.cuh>
 #include <reckon/gpu/kernels/launch.cuh>
 #include <reckon/gpu/kernels/partition_kernels.cuh>
-#include <reckon/gpu/kernels/band_kernels.cuh>
 #include <reckon/gpu/runtime/context.hpp>
 #include <reckon/gpu/runtime/device_state.hpp>
 #include <reckon/gpu/runtime/runtime.hpp>
@@ -167,8 +167,8 @@ private:
     }
     on_gpu::launch_kernel(
         call_, where_, kernel,
-        {static_cast<unsigned>(blocks), tuning::band_threads, bucket_bins * sizeof(band_bin)},
-        from, buckets, bins, bucket_bins);
+        {static_cast<unsigned>(blocks), tuning::band_threads, bucket_bins * sizeof(band_bin)}, from,
+        buckets, bins, bucket_bins);
   }
 
   call_name call_;

@@ -8,6 +8,7 @@
 #include <reckon/gpu/kernels/look_back.cuh>
 #include <reckon/gpu/kernels/packs.hpp>
 #include <reckon/gpu/kernels/staging.cuh>
+#include <reckon/gpu/kernels/tiles.hpp>
 #include <reckon/gpu/kernels/warp.hpp>
 #include <reckon/input/series.hpp>
 #include <reckon/reduction/running_sum.hpp>
@@ -42,6 +43,7 @@ struct tile_scan_job {
   running_total<T> start;
   series_output<T> out;
   bool is_exclusive;
+  std::size_t tiles_ahead; ///< for prefetching
 };
 
 /// A tile in shared memory. Each thread owns `own_length` consecutive terms, and replaces them with
@@ -57,7 +59,9 @@ struct scan_tile {
   pack_type packs[threads * tuning::scan_packs];
 
   /// Each warp loads and stores its own threads' terms. This returns the first of them.
-  __device__ static unsigned warp_first() { return threadIdx.x / warp_size * warp_size * own_length; }
+  __device__ static unsigned warp_first() {
+    return threadIdx.x / warp_size * warp_size * own_length;
+  }
 
   __device__ T* terms() { return &packs[0].values[0]; }
   __device__ pack_type* own() { return &packs[threadIdx.x * tuning::scan_packs]; }
@@ -82,6 +86,25 @@ struct scan_tile {
     }
     on_gpu::stage_entries<own_length>(input, 0, first + lane, warp_size, readable, [&](unsigned j) {
       return reinterpret_cast<term_entry<T>*>(to + lane + j * warp_size);
+    });
+  }
+
+  /// Asks the L2 cache for the tile whose first term is at `first`. A tile waits for the loads of
+  /// all the tiles before it, so one slow load would hold up many blocks.
+  template <class Series>
+  __device__ static void prefetch(const Series& input, std::size_t first, position_range readable) {
+    if (input.uneven_length != 0 || first + length > readable.end) {
+      return;
+    }
+    auto leaves = input.leaves;
+    leaves.for_each([first]<class Source>(const series_leaf<Source>& leaf) {
+      if constexpr (contiguous<Source>) {
+        constexpr unsigned step = larger(128 / sizeof(typename Source::value_type), 1);
+        for (unsigned i = threadIdx.x * step; leaf.element_step == 1 && i < length;
+             i += threads * step) {
+          asm volatile("prefetch.global.L2 [%0];" ::"l"(leaf.source.data + first + i));
+        }
+      }
     });
   }
 
@@ -271,6 +294,7 @@ __global__ void __launch_bounds__(tuning::scan_threads, Blocks)
     return;
   }
   tile.start_loading(input, first, readable);
+  tile_type::prefetch(input, first + job.tiles_ahead * tile_type::length, readable);
   std::uint64_t line_starts = 0;
   if constexpr (HasCuts) {
     line_starts = find_line_starts<tile_type>(job.shape, first, readable, shared_starts);
@@ -297,7 +321,8 @@ __global__ void __launch_bounds__(tuning::scan_threads, Blocks)
       followed_by(of_warp[threadIdx.x / warp_size], lane == 0 ? running_total<T>::empty() : total);
   const std::size_t own_first = first + threadIdx.x * tile_type::own_length;
   const bool is_left = tile.write_sums(before, line_starts, job.is_exclusive) &&
-                       own_first < readable.end && own_first + tile_type::own_length > readable.begin;
+                       own_first < readable.end &&
+                       own_first + tile_type::own_length > readable.begin;
   if (is_left) {
     job.marks.set(0, {own_first, smaller(own_first + tile_type::own_length, readable.end)});
   }

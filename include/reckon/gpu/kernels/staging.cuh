@@ -45,12 +45,12 @@ __device__ void stage_entries(const Series& input, std::size_t track, std::size_
   if constexpr (plain_series<Series>) {
     if (input.uneven_length == 0) {
       const auto& leaf = member<0>(input.leaves);
-      std::size_t i = track * leaf.line_step + first * leaf.element_step;
-      const std::size_t next = step * leaf.element_step;
       if (readable.holds(first) && readable.holds(first + (Count - 1) * step)) {
+        const auto* from = leaf.source.data + track * leaf.line_step + first * leaf.element_step;
+        const std::size_t next = step * leaf.element_step;
 #pragma unroll
-        for (unsigned j = 0; j < Count; ++j, i += next) {
-          start_copy(&slot_of(j)->value.fields[0], leaf.source.data + i);
+        for (unsigned j = 0; j < Count; ++j, from += j < Count ? next : 0) {
+          start_copy(&slot_of(j)->value.fields[0], from);
         }
         return;
       }

@@ -34,8 +34,8 @@ struct strip {
   };
 
   static constexpr bool is_alone = false;
-  static constexpr auto length = static_cast<unsigned>(
-      clamped(std::bit_floor(tuning::strip_bytes / sizeof(slot)), tuning::least_in_strip, warp_size));
+  static constexpr auto length = static_cast<unsigned>(clamped(
+      std::bit_floor(tuning::strip_bytes / sizeof(slot)), tuning::least_in_strip, warp_size));
   /// The extra slot puts the lanes' strips in different banks.
   static constexpr unsigned pitch = length + 1;
 
@@ -107,8 +107,9 @@ __device__ void store_results(const Job& job, const lane_share<Strip>& share, st
   }
 }
 
-template <class Walker, class Series>
-__global__ void __launch_bounds__(warp_size) walk_kernel(Series input, typename Walker::job job) {
+template <class Walker, class Series, unsigned Warps = tuning::least_walking_warps>
+__global__ void __launch_bounds__(warp_size, Warps)
+    walk_kernel(Series input, typename Walker::job job) {
   using strip_type = strip<Walker>;
   constexpr unsigned length = strip_type::length;
   constexpr unsigned room = warp_size * strip_type::pitch;

@@ -33,7 +33,8 @@ struct walks<gpu> {
   static std::size_t stretch_length(call_name call, const place<gpu>& where,
                                     const series_shape& shape, std::size_t unit) {
     const auto scope = on_gpu::enter(call, where);
-    const std::size_t for_each_track = larger(most_warps(call, where) * warp_size / shape.tracks, 1);
+    const std::size_t for_each_track =
+        larger(most_warps(call, where) * warp_size / shape.tracks, 1);
     return divide_up(divide_up(shape.positions, for_each_track), unit) * unit;
   }
 
@@ -47,8 +48,14 @@ struct walks<gpu> {
                                  : tuning::idle_warps_per_multiprocessor *
                                        on_gpu::device_state::of(call, where).multiprocessors;
     const std::size_t blocks = smaller(divide_up(job.stretches.count(), warp_size), most);
-    on_gpu::launch_kernel(call, where, on_gpu::walk_kernel<Walker, Series>,
-                          {static_cast<unsigned>(blocks), warp_size}, input, job);
+    const auto kernel = on_gpu::walk_kernel<Walker, Series>;
+    if (Walker::limbs == 0 && Walker::reads_oldest && blocks > most_warps(call, where) / 8) {
+      on_gpu::set_kernel_attribute(call, where, reinterpret_cast<const void*>(kernel),
+                                   cudaFuncAttributePreferredSharedMemoryCarveout,
+                                   tuning::walking_shared_percent);
+    }
+    on_gpu::launch_kernel(call, where, kernel, {static_cast<unsigned>(blocks), warp_size}, input,
+                          job);
   }
 
   /// The zeroed scratch that scan_one_track() needs.
@@ -67,7 +74,8 @@ struct walks<gpu> {
         call, where, on_gpu::scan_kernel<T, Filters, HasCuts, Series>,
         {static_cast<unsigned>(tiles_for<T>(job.shape.positions)), tuning::scan_threads}, input,
         {job.shape, job.marks, reinterpret_cast<on_gpu::scan_scratch*>(scratch), start, out,
-         is_exclusive});
+         is_exclusive,
+         on_gpu::device_state::of(call, where).multiprocessors * tuning::scan_ahead_percent / 100});
   }
 
 private:

@@ -1,0 +1,90 @@
+// Runs a running sum over the elements of every rank. Each rank starts from the exact total of the
+// ranks below it.
+#pragma once
+
+#include <reckon/base/environment.hpp>
+#include <reckon/base/message.hpp>
+#include <reckon/dispatch/reduce.hpp>
+#include <reckon/dispatch/scan.hpp>
+#include <reckon/interop/mpi.hpp>
+#include <reckon/interop/mpi_reduce.hpp>
+#include <reckon/reduction/sum.hpp>
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <exception>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail::in_mpi {
+
+struct nothing_to_merge {
+  void merge(nothing_to_merge /*other*/) {}
+};
+
+/// Calls work() on this rank, and then throws on every rank if it threw on any.
+template <class Work>
+void all_or_none(call_name call, MPI_Comm comm, int rank, const Work& work) {
+  std::exception_ptr exception;
+  auto outcome = in_mpi::attempt(rank, exception, [&work] {
+    work();
+    return nothing_to_merge{};
+  });
+  in_mpi::merge_on_every_rank(call, comm, outcome);
+  if (outcome.lowest_failed != no_rank) {
+    fail_together(call, comm, outcome.lowest_failed, exception);
+  }
+}
+
+/// The exact totals of each group of a vector's components.
+template <class Totals, std::size_t Groups>
+struct group_totals {
+  Totals of[Groups];
+
+  group_totals& operator+=(const group_totals& other) {
+    for (std::size_t group = 0; group < Groups; ++group) {
+      merge_totals(of[group], other.of[group]);
+    }
+    return *this;
+  }
+};
+
+template <class Input, class Out>
+void scan(MPI_Comm comm, Input& input, Out& out, bool is_exclusive) {
+  if constexpr (!require_scan<Input, Out>()) {
+  } else if constexpr (require_one_result<sum_reduction, void, Input&>()) {
+    constexpr call_name call = "mpi::cumulative_sum";
+    using chosen = choice<sum_reduction, input_value<Input>, input_value<Input>, 1>;
+    using totals = chosen::reduction::parts::exact;
+    constexpr std::size_t groups = fields_of<value_of<Out>>::count / chosen::record::size;
+
+    // No rank writes anything until every rank's arguments have passed their checks.
+    const int rank = checked_rank(call, comm);
+    group_totals<totals, groups> mine{};
+    in_mpi::all_or_none(call, comm, rank, [&] {
+      detail::check_scan(call, input, out);
+      for (std::size_t group = 0; group < groups; ++group) {
+        mine.of[group] = reducer<sum_reduction, void>{call}(to_totals<true>{group}, input).totals;
+      }
+    });
+    auto lower = merger<decltype(mine)>(call, comm).of_lower_ranks(mine);
+    running_starts<value_of<Out>> starts;
+    in_default_environment([&] {
+      auto* start = &starts.of[0];
+      for (std::size_t group = 0; rank != 0 && group < groups; ++group) {
+        lower.of[group].for_each([&start](const auto& total) {
+          *start = start->of(total);
+          ++start;
+        });
+      }
+    });
+    in_mpi::all_or_none(call, comm, rank, [&] {
+      const auto checked = detail::check_scan(call, input, out);
+      checked.run(is_exclusive, starts);
+      checked.wait();
+    });
+  }
+}
+
+} // namespace reckon::detail::in_mpi
+#pragma GCC visibility pop
