@@ -1,5 +1,5 @@
 // The CPU back end beside Eigen and std::accumulate, which are inexact and use one thread.
-#include "cpu_cliffs.hpp"
+#include "cpu_rows.hpp"
 #include "eigen_peer.hpp"
 #include "rows.hpp"
 
@@ -70,5 +70,6 @@ int main(int count, char** arguments) { // NOLINT(bugprone-exception-escape)
   add_rows<float>(large_bytes / sizeof(float));
   add_rows<double>(large_bytes / sizeof(double));
   bench::add_cpu_cliffs();
+  bench::add_cpu_series();
   benchmark::RunSpecifiedBenchmarks();
 }

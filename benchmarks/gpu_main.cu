@@ -26,6 +26,8 @@ int main(int count, char** arguments) try {
   bench::add_lines();
   bench::add_ragged();
   bench::add_keys();
+  bench::add_scans();
+  bench::add_windows();
   bench::add_accumulators();
   bench::add_elementwise();
   bench::add_transfers();

@@ -24,6 +24,8 @@ void add_statistics();
 void add_lines();
 void add_ragged();
 void add_keys();
+void add_scans();
+void add_windows();
 void add_accumulators();
 void add_elementwise();
 void add_transfers();
@@ -51,6 +53,10 @@ enum class shape : std::uint8_t {
   one_nan,      ///< normal, with one NaN
   one_infinity, ///< normal, with one infinity
   some_nans,    ///< normal, with a NaN for 1 % of the elements
+  non_negative, ///< the magnitudes of normal data
+  constant,     ///< 0.1
+  returning,    ///< wide, and the second half takes the first back in reverse order
+  flat,         ///< distant, but every other stretch of 200,000 elements is constant
   tails,        ///< exp(-t^2 / 2) for t from -40 to 40, repeated, which underflows even as a double
 };
 
@@ -76,6 +82,8 @@ struct generator {
       back = half / 2;
     } else if (kind == shape::swamped && i % 4 == 3) {
       back = 3;
+    } else if (kind == shape::returning && i >= half) {
+      back = 2 * (i - half) + 1;
     }
     const bool negated = back != 0 && (kind != shape::orthogonal || i >= half);
     const std::uint64_t bits = random_bits(i - back, seed);
@@ -92,6 +100,7 @@ struct generator {
       case shape::wide:
       case shape::cancelling:
       case shape::orthogonal:
+      case shape::returning:
         return ldexp(normal, exponent);
       case shape::huge:
         return ldexp(normal, exponent + 550);
@@ -117,6 +126,12 @@ struct generator {
         return i == half ? HUGE_VAL : normal;
       case shape::some_nans:
         return bits % 100 == 0 ? nan("") : normal;
+      case shape::non_negative:
+        return fabs(normal);
+      case shape::constant:
+        return 0.1;
+      case shape::flat:
+        return i / 200'000 % 2 == 0 ? normal + 1e6 : 0.1 * static_cast<double>(i - i % 200'000);
       case shape::tails:
         break;
       }

@@ -5,7 +5,6 @@ As in those rows, the result stays on the device. The host waits once for every 
 each call with keys.
 """
 
-import json
 import math
 import re
 import sys
@@ -14,8 +13,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import torch
+from peers import REPETITIONS, add_peer
 
-REPETITIONS = 5
 CALLS = 10
 
 
@@ -24,12 +23,14 @@ def call_for(work: str, x: torch.Tensor) -> Callable[[], object] | None:
         if work.endswith("_distant"):
             x += 1e6
         return lambda: x.var()
-    lines = re.fullmatch(r"(row|column)_(sums|variances)_(\d+)", work)
+    if work == "scan_normal":
+        return lambda: x.cumsum(dim=0)
+    lines = re.fullmatch(r"(row|column)_(sums|variances|scans)_(\d+)", work)
     if lines is None:
         return None
     width = int(lines[3])
     matrix = x[: len(x) // width * width].view(-1, width)
-    reduce = matrix.sum if lines[2] == "sums" else matrix.var
+    reduce = {"sums": matrix.sum, "variances": matrix.var, "scans": matrix.cumsum}[lines[2]]
     return lambda: reduce(dim=1 if lines[1] == "row" else 0)
 
 
@@ -75,21 +76,10 @@ def times_for(work: str, x: torch.Tensor) -> Iterator[tuple[str, float]]:
 
 
 def main(path: Path) -> None:
-    results = json.loads(path.read_text(encoding="utf-8"))
-    results["context"]["pytorch"] = str(torch.__version__)
-    rows = {tuple(run["run_name"].split("/")[:3]) for run in results["benchmarks"]}
-    for work, element, count in sorted(rows):
-        x = torch.randn(int(count), dtype=getattr(torch, element), device="cuda")
-        for contender, seconds in times_for(work, x):
-            results["benchmarks"].append(
-                {
-                    "run_name": f"{work}/{element}/{count}/{contender}",
-                    "run_type": "iteration",
-                    "real_time": seconds * 1e6,
-                    "bytes_per_second": x.nbytes / seconds,
-                }
-            )
-    path.write_text(json.dumps(results, indent=1), encoding="utf-8")
+    def measure(work: str, element: str, count: int) -> Iterator[tuple[str, float]]:
+        return times_for(work, torch.randn(count, dtype=getattr(torch, element), device="cuda"))
+
+    add_peer(path, ("pytorch", str(torch.__version__)), measure)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def report(path: Path) -> bool:
         "\n"
         + ", ".join(
             f"{k} {context[k]}"
-            for k in ("gpu", "cuda", "cccl", "pytorch", "num_cpus")
+            for k in ("gpu", "cuda", "cccl", "pytorch", "pandas", "num_cpus")
             if k in context
         )
     )

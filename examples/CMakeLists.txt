@@ -3,8 +3,8 @@ set(area examples)
 include_directories(.)
 
 # These are one source for either default back end. The others are for the GPU alone.
-set(portable quick_start chunks column_statistics conjugate_gradients monte_carlo)
-set(sample quick_start deposit n_body synapses)
+set(portable quick_start chunks column_statistics conjugate_gradients monte_carlo resample)
+set(sample quick_start deposit n_body resample synapses)
 
 foreach(example ${portable} deposit flock graph_loop n_body piece_by_piece synapses vector_add)
   foreach(backend ${reckon_backends})

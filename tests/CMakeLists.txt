@@ -118,7 +118,8 @@ add_subdirectory(interop/mex)
 
 set(area large)
 reckon_add_unit_tests(huge SLOW NO_SANITIZER SAMPLE large/huge_test.cu
-                      HALVES large/huge_test.cu GPU large/huge_keys_test.cu large/huge_reductions_test.cu)
+                      HALVES large/huge_test.cu
+                      GPU large/huge_keys_test.cu large/huge_reductions_test.cu large/huge_series_test.cu)
 reckon_add_unit_tests(soak SLOW HALVES large/soak_test.cu)
 
 if(RECKON_SANITIZE)

@@ -169,6 +169,24 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::accumulator_span<float>().add(0, 0.1);
 #elif defined(BINS_OF_INTEGERS) // an accumulator_vector holds float or double
   reckon::accumulator_vector<int> x;
+#elif defined(SCAN_NARROWS) // its output has their own type or a wider one
+  reckon::cumulative_sum(d, f);
+#elif defined(SCAN_INTO) // cumulative_sum's output is a plain array
+  reckon::cumulative_sum(d, reckon::into(d));
+#elif defined(SCAN_OF_MATRIX) // say which way to go through a matrix
+  reckon::cumulative_sum(reckon::row_major(d, 3, 1), d);
+#elif defined(SCAN_OF_BATCH) // running sums and windows take an array, rows, columns or segments
+  auto x = reckon::cumulative_sum(reckon::batch(d, d));
+#elif defined(SCAN_WITH_INITIAL_VALUE) // there is no initial value
+  reckon::cumulative_sum(d, d, 1.0);
+#elif defined(SCAN_ROWS_IN_CHUNKS) // only the running sum of one series of floats or doubles
+  reckon::accumulator<double> x; reckon::cumulative_sum(reckon::rows(reckon::row_major(d, 3, 1)), d, x);
+#elif defined(WINDOWS_OF_SEGMENTS) // use windows_around
+  reckon::device_vector<int> offsets; auto x = reckon::sum(reckon::windows(reckon::segments(d, offsets), 2));
+#elif defined(WINDOWS_OF_WINDOWS) // running sums and windows take an array, rows, columns or segments
+  auto x = reckon::sum(reckon::windows(reckon::windows(d, 2), 2));
+#elif defined(WINDOWS_OF_TEMPORARY) // a view of a temporary would dangle
+  auto x = reckon::windows(floats(3), 2);
 #elif defined(GXX_SCALE) // this call starts a GPU kernel, so compile this file with nvcc
   reckon::scale(f, 2);
 #elif defined(GXX_LAUNCH) // this call starts a GPU kernel, so compile this file with nvcc
@@ -194,6 +212,8 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::accumulator_span<float>().add(0, 0.1F);
 #ifndef __CUDACC__
   reckon::sum(reckon::by_key(d, reckon::indices(3), 3), reckon::into(d));
+  reckon::cumulative_sum(reckon::rows(reckon::row_major(f, 3, 1)), d);
+  reckon::sum(reckon::windows(d, 2), reckon::into(d));
 #endif
   take(constant.clone());
   reckon::copy(on_cpu.to_host(), f);

@@ -86,9 +86,24 @@ bool scatters() {
   return total.to_host() == std::vector{6.0, 12.0} && largest == std::vector{2.0, 3.0};
 }
 
+bool series() {
+  const device_vector x{1e16, 1.0, 1.0, -1e16};
+  const device_vector<double> prices(30, 0.1);
+  const device_vector<float> image(6, 1.0F);
+  const std::vector chunks{std::vector{1e300, 1.0}, std::vector{-1e300, 2.0}};
+  device_vector<double> out(4);
+  device_vector<double> volatility(11);
+  std::vector<double> sums(2);
+#include <series_1.inc>
+#include <series_2.inc>
+#include <series_3.inc>
+  return out.get(3) == 2 && offsets.get(2) == 5 && down.get(5) == 2 && sums[1] == 3 &&
+         volatility.get(10) == 0 && smooth == prices.to_host() && peaks.size() == 4;
+}
+
 int main() try {
   return arrays_and_copies() && reductions() && inputs() && streams() && functors() &&
-                 accumulators() && bins() && scatters()
+                 accumulators() && bins() && scatters() && series()
              ? 0
              : 1;
 } catch (const std::exception& error) {

@@ -195,6 +195,16 @@ BACKEND_TEST("work by key survives any one failure", "[faults]") {
   });
 }
 
+BACKEND_TEST("running sums and windows survive any one failure", "[faults]") {
+  const auto check = fail_each<TestType>;
+  check("cumulative_sum", [](auto& a) { return reckon::cumulative_sum(a.x, a.out), 0.0; });
+  check("a new cumulative_sum",
+        [](auto& a) { return reckon::cumulative_sum(reckon::segments(a.x, a.offsets)).get(5); });
+  check("windows", [](auto& a) { return reckon::sum(reckon::windows(a.x, 5))[0]; });
+  check("windows into",
+        [](auto& a) { return reckon::sum(reckon::windows_around(a.x, 2, 2), into(a.out)), 0.0; });
+}
+
 #if RECKON_TEST_GPU
 
 namespace {

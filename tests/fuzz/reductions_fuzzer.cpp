@@ -1,6 +1,7 @@
-// A libFuzzer target: every reduction on the CPU, against MPFR, on any values, shapes, offsets
-// and keys.
+// A libFuzzer target: every reduction and running sum on the CPU, against MPFR, on any values,
+// shapes, offsets, keys and windows.
 #include "support/keys.hpp"
+#include "support/series.hpp"
 
 #include <reckon/exact/sum_band.hpp>
 
@@ -166,9 +167,42 @@ void check_whole(const std::vector<T>& values, std::size_t skipped) {
                          std::vector{oracle::total(repeated, 1)});
 }
 
+/// The first `pairs` pairs of values are also the factors of the products that a scan starts from.
+template <class T>
+void check_scans(const std::vector<T>& values, std::size_t pairs, std::size_t length) {
+  const auto factors = std::span(values).first(2 * std::min(pairs, values.size() / 2));
+  reckon::accumulator<T> running;
+  for (std::size_t i = 0; i < factors.size(); i += 2) {
+    running.add_product(factors[i], factors[i + 1]);
+  }
+  std::vector<T> sums = values;
+  reckon::cumulative_sum(sums, sums, running);
+  const auto right = oracle::running_sums<T, T>(values, factors);
+  testing::check_results("from products", sums, std::span(right).subspan(1));
+
+  const std::size_t count = values.size() / length;
+  testing::lines<double> wider;
+  for (std::size_t i = 0; i < count; ++i) {
+    const T* const line = &values[i * length];
+    wider.push_back(testing::expected_sums<double>(std::vector(line, line + length), true));
+  }
+  const auto matrix = reckon::row_major(values, count, length, length);
+  testing::check_results("rows", reckon::cumulative_sum<double>(rows(matrix), reckon::exclusive),
+                         testing::joined(wider));
+}
+
+template <class T>
+void check_windows(std::vector<T> values, std::size_t before, std::size_t after) {
+  values.resize(std::min<std::size_t>(values.size(), 200));
+  const reckon::device_vector<T, cpu> x(values);
+  testing::check_every_reduction<cpu>(
+      reckon::windows_around(x, before, after),
+      testing::expect<T>(testing::windows_in(values, before, after)));
+}
+
 template <class T>
 void check(FuzzedDataProvider& bytes) {
-  const int shape = bytes.ConsumeIntegralInRange(0, 3);
+  const int shape = bytes.ConsumeIntegralInRange(0, 5);
   std::vector<int> numbers(shape == 2 ? bytes.ConsumeIntegralInRange<std::size_t>(1, 8) : 2);
   std::ranges::generate(numbers,
                         [&] { return bytes.ConsumeIntegralInRange(shape == 2 ? -2 : 0, 100); });
@@ -180,6 +214,12 @@ void check(FuzzedDataProvider& bytes) {
                  static_cast<std::size_t>(numbers[1] % 4));
   } else if (shape == 2) {
     check_segments(values, numbers);
+  } else if (shape == 3) {
+    check_scans(values, static_cast<std::size_t>(numbers[0] % 4),
+                1 + static_cast<std::size_t>(numbers[1]));
+  } else if (shape == 4) {
+    check_windows(values, static_cast<std::size_t>(numbers[0] % 9),
+                  static_cast<std::size_t>(numbers[1] * numbers[1] / 70));
   } else {
     check_keys(values, 1 + static_cast<std::size_t>(numbers[0] % 8),
                1 + static_cast<std::size_t>(numbers[1]));

@@ -62,7 +62,7 @@ public:
     if (random_() % 500 == 0) {
       on = stream::create();
     }
-    switch (random_() % 8) {
+    switch (random_() % 10) {
     case 0:
       return counted(1, same(reckon::sum(in.x), in.right.sum));
     case 1:
@@ -91,6 +91,17 @@ public:
       copy.set_stream(on);
       copy.resize(copy.size() + 100);
       return counted(4, same(reckon::norm(copy), in.right.norm));
+    }
+    case 7: {
+      array out(in.x.size(), reckon::uninitialized, on);
+      reckon::cumulative_sum(in.x, out);
+      return counted(8, same(out.get(out.size() - 1), in.right.sum));
+    }
+    case 8: {
+      const std::size_t width = in.x.size() / in.row_count;
+      array out(in.x.size() - width + 1, reckon::uninitialized, on);
+      reckon::sum(reckon::windows(in.x, width), into(out));
+      return counted(30, same(out.get(2 * width), in.row_sums[2]));
     }
     default: {
       const auto arrived = pinned_.first(in.x.size());

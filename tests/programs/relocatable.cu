@@ -24,6 +24,8 @@ int main() { // NOLINT(bugprone-exception-escape)
   const reckon::device_vector<int> keys(x.size());
   return reckon::sum(mapped) == 3 * side * side &&
                  reckon::sum(reckon::by_key(mapped, keys, 9000))[0] == 3 * side * side &&
+                 reckon::cumulative_sum(mapped).get(9) == 30 &&
+                 reckon::sum(reckon::windows(mapped, 2))[0] == 6 &&
                  column_sums == std::vector(side, 3.0 * side)
              ? 0
              : 1;

@@ -43,6 +43,10 @@ double use_the_library() {
   total.add_product(dot(batch(x), batch(x)).at(0), mean(z).real());
   scatter_add(x, integers, x);
   total += argmax(by_key(row_major(x, 3, 3), integers, 1)).at(0);
+  cumulative_sum(where(mask, x), x, total, exclusive);
+  total += cumulative_sum(segments(integers, integers)).get(0);
+  total += stddev(windows(x, 2)).at(0);
+  total += argmax(windows_around(x, 1, 1)).at(0);
   accumulator_vector<T, cpu> bins(1);
   bins.span().add(0, total.value());
   bins.span().add(0, 1);

@@ -165,7 +165,25 @@ BACKEND_TEST("a running sum is ordered with its input's stream, and returns an a
   CHECK(cumulative_sum(x).stream() == slow);
 }
 
-#if !RECKON_TEST_GPU
+#if RECKON_TEST_GPU
+TEST_CASE("running sums and windows do not wait - gpu", "[overlaps]") {
+  const auto stream = reckon::stream::create();
+  device_vector<double> x(100'000, 1, stream);
+  device_vector<double> out(x.size(), stream);
+  const auto work = [&] {
+    reckon::max(reckon::windows_around(x, 1, 1), reckon::into(out));
+    cumulative_sum(out, out);
+  };
+  work();
+  stream.synchronize();
+  {
+    const testing::gate closed(stream);
+    work();
+    CHECK(closed.still_closed());
+  }
+  CHECK(out.get(99'999) == 100'000);
+}
+#else
 TEST_CASE("a host range's running sums are a std::vector", "[scan]") {
   std::vector<float> x{1, 2, 3};
   CHECK(cumulative_sum<double>(x) == std::vector<double>{1, 3, 6});

@@ -222,6 +222,30 @@ TEST_CASE("copies, launches and temporary arrays are captured - gpu", "[graphs]"
   }
 }
 
+TEST_CASE("a replay of running sums and windows is right for any data - gpu", "[graphs]") {
+  const auto stream = reckon::stream::create();
+  device_vector<double> x(count, stream);
+  device_vector<double> sums(count, stream);
+  device_vector<double> moving(count, stream);
+  const graph both(
+      stream,
+      [&] {
+        reckon::sum(reckon::windows_around(x, count, 0), into(moving));
+        reckon::copy(x, sums);
+        reckon::cumulative_sum(sums, sums);
+      },
+      false);
+  for (const family kind : {family::cancelling, family::normal, family::tie, family::special}) {
+    const auto values = testing::make_data<double>(kind, count, 1);
+    auto right = oracle::running_sums<double, double>(values);
+    right.erase(right.begin());
+    reckon::copy(values, x);
+    both.launch(stream);
+    CHECK(testing::same_bytes(sums.to_host(), right));
+    CHECK(testing::same_bytes(moving.to_host(), right));
+  }
+}
+
 TEST_CASE("what cannot be captured throws, and the capture goes on - gpu", "[graphs]") {
   const auto stream = reckon::stream::create();
   device_vector<double> x(3, 1, stream);

@@ -2,6 +2,7 @@
 #include "support/data.hpp"
 #include "support/every_reduction.hpp"
 
+#include <reckon/cumulative_sum.hpp>
 #include <reckon/mpi.hpp>
 
 #include <mpi.h>
@@ -13,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <limits>
 #include <random>
 #include <span>
@@ -179,6 +181,40 @@ TEST_CASE("all_reduce adds up the bins of every rank") {
     reckon::accumulator_vector<double, backend> unequal(all.rank);
     check_throws<reckon::size_error>([&] { mpi::all_reduce(unequal, all.comm); }, {"differ"});
   }
+}
+
+TEST_CASE("running sums have the bits of one call on all the elements") {
+  const world all;
+  const auto check = [&]<class T>(const std::vector<T>& values, std::uint64_t seed) {
+    const auto mine = all.part_of(values, seed);
+    const auto first = static_cast<std::size_t>(mine.data() - values.data());
+    const auto right_part = [&](const auto& sums) {
+      return std::vector(sums.data() + first, sums.data() + first + mine.size());
+    };
+    reckon::device_vector<T, backend> x(mine);
+    mpi::cumulative_sum(x, x, all.comm);
+    auto on_host = reckon::cumulative_sum(mine);
+    mpi::cumulative_sum(mine, on_host, all.comm, reckon::exclusive);
+    CHECK(testing::same_bytes(on_host,
+                              right_part(reckon::cumulative_sum(values, reckon::exclusive))));
+    CHECK(testing::same_bytes(x.to_host(), right_part(reckon::cumulative_sum(values))));
+  };
+  std::vector<std::array<float, 6>> vectors(500);
+  for (const testing::family kind : testing::families) {
+    CAPTURE(kind, all.rank);
+    const auto seed = static_cast<std::uint64_t>(kind);
+    check(testing::make_data<double>(kind, 12'001, 1), seed);
+    const auto floats = testing::make_data<float>(kind, vectors.size() * 6, 2);
+    std::memcpy(vectors.data(), floats.data(), floats.size() * sizeof(float));
+    check(vectors, seed);
+  }
+  check(std::vector<std::int64_t>{INT64_MAX, 5, INT64_MAX, -9, -INT64_MAX, 1, 2}, 3);
+
+  // No rank writes anything if another's sizes differ.
+  const std::vector<double> ones(3, 1);
+  std::vector<double> out(all.rank + 1 == all.ranks ? 2 : 3);
+  check_throws<reckon::size_error>([&] { mpi::cumulative_sum(ones, out, all.comm); }, {"has 2"});
+  CHECK(out[0] == 0);
 }
 
 TEST_CASE("bad input on one rank throws on every rank, and the next call works") {

@@ -1,0 +1,28 @@
+"""Adds the times of a peer that runs in Python to Google Benchmark's JSON."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+REPETITIONS = 5
+ELEMENT_BYTES = {"float": 4, "double": 8}
+
+# Takes a row's work, element type and count. Yields the contender and seconds of each repetition.
+Measure = Callable[[str, str, int], Iterator[tuple[str, float]]]
+
+
+def add_peer(path: Path, name_and_version: tuple[str, str], measure: Measure) -> None:
+    results = json.loads(path.read_text(encoding="utf-8"))
+    results["context"].update([name_and_version])
+    rows = {tuple(run["run_name"].split("/")[:3]) for run in results["benchmarks"]}
+    for work, element, count in sorted(rows):
+        for contender, seconds in measure(work, element, int(count)):
+            results["benchmarks"].append(
+                {
+                    "run_name": f"{work}/{element}/{count}/{contender}",
+                    "run_type": "iteration",
+                    "real_time": seconds * 1e6,
+                    "bytes_per_second": int(count) * ELEMENT_BYTES[element] / seconds,
+                }
+            )
+    path.write_text(json.dumps(results, indent=1), encoding="utf-8")
