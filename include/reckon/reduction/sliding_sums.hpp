@@ -83,7 +83,8 @@ struct counted {
 template <class Part>
 struct sliding_part : Part {
   static constexpr int degree = Part::format::degree;
-  using estimate = enclosure<larger<int>(Part::heads, 1)>;
+  static constexpr int sliding_heads = larger<int>(Part::heads, 1);
+  using estimate = enclosure<sliding_heads>;
 };
 
 template <class Indices, class... Parts>

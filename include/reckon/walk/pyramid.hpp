@@ -19,6 +19,7 @@ namespace reckon::detail {
 
 template <class Parts>
 struct estimate_adder {
+  using parts = Parts;
   static constexpr unsigned limbs = 0;
   using totals = Parts::estimate;
   using stored = totals;
@@ -201,6 +202,9 @@ public:
                                std::size_t position, unsigned count) {
     for (unsigned k = 0; k < count;) {
       const auto end = static_cast<unsigned>(smaller(count, group_end_ - position));
+      if constexpr (requires { Adder::add_quickly(totals_, strip, k, end); }) {
+        k = Adder::add_quickly(totals_, strip, k, end);
+      }
       RECKON_DETAIL_UNROLL_BY_4
       for (; k < end; ++k) {
         if (const Entry x = strip.oldest(k); x.is_kept) {

@@ -37,6 +37,17 @@ struct counting_adder {
     }
   }
 
+  /// Lets a CPU add some of a strip's oldest entries from k on. Returns the first that is left.
+  RECKON_DETAIL_ANY_SPACE
+  template <class Strip>
+    requires(Strip::is_alone && limbs == 0)
+  RECKON_HOST_DEVICE static unsigned add_quickly(totals& mine, const Strip& strip, unsigned k,
+                                                 unsigned end) {
+    const unsigned added = strip.template add_ordinary<typename Sums::parts>(mine.sums, k, end);
+    mine.counts.terms += added;
+    return k + added;
+  }
+
   RECKON_HOST_DEVICE static void add_stored(totals& mine, const stored& from) {
     Sums::add_stored(mine.sums, from.sums);
     mine.counts.merge(from.counts);

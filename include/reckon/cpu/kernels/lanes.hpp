@@ -113,6 +113,12 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes last_lane(lanes a) {
   return a;
 }
 
+/// Rounds each lane to a float. The floats fill the first half of the result, and zeros the rest.
+RECKON_DETAIL_VECTOR_INLINE inline lanes as_floats(lanes a) {
+  asm("vcvtpd2ps {%0, %x0|%x0, %0}" : "+x"(a));
+  return a;
+}
+
 /// Rounds each lane to a float, and widens it again.
 RECKON_DETAIL_VECTOR_INLINE inline lanes nearest_floats(lanes a) {
   asm("vcvtpd2ps {%0, %x0|%x0, %0}\n\tvcvtps2pd {%x0, %0|%0, %x0}" : "+x"(a));
@@ -166,6 +172,11 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes running_sums(lanes a) {
 }
 
 RECKON_DETAIL_VECTOR_INLINE inline lanes last_lane(lanes a) { return lanes{a[1], a[1]}; }
+
+RECKON_DETAIL_VECTOR_INLINE inline lanes as_floats(lanes a) {
+  asm("fcvtn %0.2s, %0.2d" : "+w"(a));
+  return a;
+}
 
 RECKON_DETAIL_VECTOR_INLINE inline lanes nearest_floats(lanes a) {
   asm("fcvtn %0.2s, %0.2d\n\tfcvtl %0.2d, %0.2s" : "+w"(a));

@@ -26,24 +26,27 @@ namespace reckon::detail::on_cpu {
 template <class Entry>
 struct series_reader {
   const void* input;
-  void (*read)(const void* input, std::size_t track, position_range range, Entry* to);
+  /// Returns the address of the elements after the range if they are contiguous, and else null.
+  const void* (*read)(const void* input, std::size_t track, position_range range, Entry* to);
 
   /// The series must outlive the reader.
   template <class Series>
   static series_reader of(const Series& input) {
-    return {&input, [](const void* erased, std::size_t track, position_range range, Entry* to) {
-              const Series& from = *static_cast<const Series*>(erased);
-              if constexpr (plain_series<Series>) {
-                if (const auto& leaf = member<0>(from.leaves);
-                    from.uneven_length == 0 && leaf.element_step == 1) {
-                  std::memcpy(to, leaf.source.data + track * leaf.line_step + range.begin,
-                              (range.end - range.begin) * sizeof(Entry));
-                  return;
-                }
-              }
-              from.for_each(track, range,
-                            [&to](const Entry& entry, std::size_t) { *to++ = entry; });
-            }};
+    const auto read = [](const void* erased, std::size_t track, position_range range,
+                         Entry* to) -> const void* {
+      const Series& from = *static_cast<const Series*>(erased);
+      if constexpr (plain_series<Series>) {
+        if (const auto& leaf = member<0>(from.leaves);
+            from.uneven_length == 0 && leaf.element_step == 1) {
+          const auto* const line = leaf.source.data + track * leaf.line_step;
+          std::memcpy(to, line + range.begin, (range.end - range.begin) * sizeof(Entry));
+          return line + range.end;
+        }
+      }
+      from.for_each(track, range, [&to](const Entry& entry, std::size_t) { *to++ = entry; });
+      return nullptr;
+    };
+    return {&input, read};
   }
 
   template <class Visit>
@@ -61,9 +64,9 @@ struct series_reader {
   }
 
   /// Reads `count` entries from position `first`, which may have wrapped around from below zero.
-  /// Those outside `readable` become zeros.
-  void read_strip(std::size_t track, std::size_t first, std::size_t count, position_range readable,
-                  Entry* to) const {
+  /// Those outside `readable` become zeros. Returns what read() does.
+  const void* read_strip(std::size_t track, std::size_t first, std::size_t count,
+                         position_range readable, Entry* to) const {
     const auto within = [first, count](std::size_t position) {
       return smaller(count, static_cast<std::size_t>(larger<std::ptrdiff_t>(
                                 static_cast<std::ptrdiff_t>(position - first), 0)));
@@ -73,9 +76,7 @@ struct series_reader {
     if (end - begin != count) {
       std::memset(to, 0, count * sizeof(Entry));
     }
-    if (begin != end) {
-      read(input, track, {first + begin, first + end}, to + begin);
-    }
+    return begin != end ? read(input, track, {first + begin, first + end}, to + begin) : nullptr;
   }
 };
 
@@ -89,12 +90,20 @@ struct strip {
   entry entering_entries[Walker::reads_entering ? tuning::cpu_strip : 1];
   Walker::spare spares[tuning::cpu_strip];
   result own_results[tuning::cpu_strip];
-  result* results; ///< the output itself if that is contiguous, and otherwise own_results
+  result* results;      ///< the output itself if that is contiguous, and otherwise own_results
+  const void* upcoming; ///< memory that the next strip will probably read, or null
 
   [[nodiscard]] RECKON_HOST_DEVICE entry oldest(unsigned k) const { return oldest_entries[k]; }
   [[nodiscard]] RECKON_HOST_DEVICE entry entering(unsigned k) const { return entering_entries[k]; }
   RECKON_HOST_DEVICE Walker::spare& spare(unsigned k) { return spares[k]; }
   RECKON_HOST_DEVICE void put(unsigned k, const result& value) const { results[k] = value; }
+
+  template <class Parts>
+  unsigned add_ordinary(Parts::estimate& sums, unsigned k, unsigned end) const {
+    return has_vector_instructions()
+               ? on_cpu::add_in_lanes<Parts>(sums, &oldest_entries[k], end - k)
+               : 0;
+  }
 
   template <reduction R, class Sums>
   unsigned slide(const R& reduction, Sums& sums, std::size_t count, unsigned k, unsigned end) {
@@ -110,7 +119,8 @@ void walk_strip(Walker& walker, const Job& job, const series_reader<typename Wal
                 strip<Walker>& mine, std::size_t track, std::size_t position, std::size_t count) {
   const position_range readable = job.shape.in_lines();
   if constexpr (Walker::reads_oldest) {
-    reader.read_strip(track, position - job.before, count, readable, &mine.oldest_entries[0]);
+    mine.upcoming =
+        reader.read_strip(track, position - job.before, count, readable, &mine.oldest_entries[0]);
   }
   if constexpr (Walker::reads_entering) {
     reader.read_strip(track, position + job.after, count, readable, &mine.entering_entries[0]);
