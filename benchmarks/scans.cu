@@ -35,7 +35,8 @@ void add_scan(const std::string& row, shape kind, std::size_t count, LinesOf lin
       reckon::copy(x, both.first(count));
       reckon::cumulative_sum(lines_of(both.first(count)), both.last(count));
       reckon::copy(out, both.first(count));
-      require(state, std::memcmp(&both[0], &both[count], count * sizeof(T)) == 0);
+      require(state, std::memcmp(std::as_bytes(both).data(), std::as_bytes(both.last(count)).data(),
+                                 count * sizeof(T)) == 0);
     }
   });
 }

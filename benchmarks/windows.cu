@@ -1,8 +1,9 @@
 // Benchmarks of moving statistics of 1 GiB, beside a copy. Bytes count reads and writes.
 #include "gpu_rows.cuh"
 
+#include <algorithm>
 #include <cstddef>
-#include <cstring>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,7 +27,8 @@ void add_moving(const std::string& name, shape kind, Reduce reduce) {
       const std::vector<T> tail = x.subspan(out.size() - checked).to_host();
       const std::vector<T> right = reduce(reckon::windows(tail, width));
       const std::vector<T> got = out.subspan(out.size() - checked).to_host();
-      require(state, std::memcmp(got.data(), right.data(), checked * sizeof(T)) == 0);
+      require(state,
+              std::ranges::equal(std::as_bytes(std::span(got)), std::as_bytes(std::span(right))));
     });
     add_on_data<T>(row, kind, count, "copy", [](benchmark::State& state, const auto& x) {
       reckon::device_vector<T> out(count, reckon::uninitialized);

@@ -34,10 +34,10 @@ double use_everything(DLManagedTensorVersioned* tensor, const std::vector<double
   reckon::argmin(reckon::by_key(reckon::row_major(x, 3, 2), index), reckon::into(places));
   reckon::cumulative_sum(reckon::segments(halved, reckon::as_span(offsets)), x);
   reckon::cumulative_sum(table, x, reckon::exclusive);
-  reckon::mpi::cumulative_sum(host, host, MPI_COMM_WORLD);
   reckon::stddev(reckon::windows(table, 2), reckon::into(x));
   reckon::argmax(reckon::windows_around(x, 1, 1), reckon::into(places));
-  host = reckon::mean(reckon::windows(host, 1));
+  auto smooth = reckon::mean(reckon::windows(host, 1));
+  reckon::mpi::cumulative_sum(host, smooth, MPI_COMM_WORLD);
   reckon::accumulator_vector<double> bins(6);
   reckon::for_each_index(
       6, [] __device__(std::size_t i, reckon::accumulator_span<double> own) { own.add(i, 0.5); },

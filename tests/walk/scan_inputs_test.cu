@@ -57,6 +57,7 @@ BACKEND_TEST("an element that a filter leaves out adds nothing, and has an outpu
       }
       const auto sums = oracle::running_sums<T, T>(kept);
       std::vector<T> right;
+      right.reserve(mask.size());
       std::size_t count = 0;
       for (const char keeps : mask) {
         right.push_back(sums[count += keeps != 0 ? 1U : 0U]);
@@ -113,9 +114,9 @@ BACKEND_TEST("running sums of integers are exact, or have no value", "[kernels]"
 BACKEND_TEST("running sums of vectors are by component", "[scan]") {
   using vector = std::array<float, 3>;
   const auto fields = testing::make_lines<float>(3, [](std::size_t) { return 10'000; });
-  std::vector<vector> values;
+  std::vector<vector> values(10'000);
   for (std::size_t i = 0; i < 10'000; ++i) {
-    values.push_back({fields[0][i], fields[1][i], fields[2][i]});
+    values[i] = {fields[0][i], fields[1][i], fields[2][i]};
   }
   device_vector<vector, TestType> x(values);
   const auto wider = cumulative_sum<std::array<double, 3>>(x).to_host();

@@ -54,7 +54,8 @@ template <number T, bool Filters, bool HasCuts, bool HasTracks, class Backend, c
 class scan_call {
   using back_end = walks<Backend>;
   using first_walker = scan_walker<T, Filters, 0>;
-  static constexpr bool has_tile_kernel = std::same_as<Backend, gpu>;
+  static constexpr bool uses_tiles = std::same_as<Backend, gpu> && !HasTracks;
+  static constexpr bool has_pass_one = !real<T> || !back_end::scans_in_one_pass;
 
   static auto second_walker_type() {
     if constexpr (real<T>) {
@@ -72,17 +73,14 @@ public:
             const scan_arguments<T>& asked)
       : call_(call), where_(where), input_(&input), asked_(&asked), first_(plan<first_walker>()),
         second_(plan<second_walker>()),
-        walks_(call, where, input, asked.shape, second_.stretches,
-               larger(HasTracks ? bytes_of_pyramid<first_walker>(first_.pyramid) : 0,
-                      bytes_of_pyramid<second_walker>(second_.pyramid)),
-               tile_bytes()) {}
+        walks_(call, where, input, asked.shape, second_.stretches, memory_needed()) {}
 
   verdict pass_one() {
-    if constexpr (has_tile_kernel && !HasTracks) {
+    if constexpr (uses_tiles) {
       back_end::template scan_one_track<Filters, HasCuts>(
           call_, where_, *input_, walks_.common(), walks_.own_memory(), asked_->start.estimate,
           asked_->out, asked_->is_exclusive);
-    } else if constexpr (!has_sums || !back_end::scans_in_one_pass) {
+    } else if constexpr (has_pass_one) {
       walk<first_walker>(first_, asked_->start.estimate, walk_when::always);
     }
     return verdict::unknown;
@@ -93,7 +91,7 @@ public:
                         which == which_results::all ? walk_when::always : walk_when::if_marked);
   }
 
-  static bool prefers_pass_two() { return back_end::scans_in_one_pass; }
+  static bool prefers_pass_two() { return !has_pass_one; }
 
 private:
   template <class Walker>
@@ -101,12 +99,16 @@ private:
     return scan_plan::of<Walker>(call_, where_, asked_->shape, asked_->element_bytes);
   }
 
-  [[nodiscard]] std::size_t tile_bytes() const {
-    if constexpr (has_tile_kernel && !HasTracks) {
-      return back_end::template scan_scratch_bytes<T>(asked_->shape.positions);
-    } else {
-      return 0;
+  [[nodiscard]] walk_memory memory_needed() const {
+    walk_memory needed{has_sums && has_pass_one,
+                       has_sums ? bytes_of_pyramid<second_walker>(second_.pyramid) : 0};
+    if constexpr (uses_tiles) {
+      needed.own_bytes = back_end::template scan_scratch_bytes<T>(asked_->shape.positions);
+    } else if constexpr (has_pass_one) {
+      needed.pyramid_bytes =
+          larger(needed.pyramid_bytes, bytes_of_pyramid<first_walker>(first_.pyramid));
     }
+    return needed;
   }
 
   template <class Walker, class Start>

@@ -38,18 +38,26 @@ std::size_t bytes_of_pyramid(const pyramid_shape& shape) {
   return shape.nodes_below(shape.levels) * sizeof(typename Walker::adder::stored);
 }
 
+/// The bytes of scratch that a call needs, besides its status.
+struct walk_memory {
+  bool has_marks;
+  std::size_t pyramid_bytes;
+  std::size_t own_bytes = 0; ///< zeroed, for the caller
+};
+
 /// One series, which is not empty, and the memory for walking it. The two passes use the same room
 /// for their pyramids, one after the other.
 template <class Backend, class Series>
 class walk_call {
 public:
-  /// `marked` is the stretches of pass two. The caller gets `own_bytes` of zeroed memory.
+  /// `marked` is the stretches of pass two.
   walk_call(call_name call, const place<Backend>& where, const Series& input,
-            const series_shape& shape, const stretch_list& marked, std::size_t pyramid_bytes,
-            std::size_t own_bytes = 0)
+            const series_shape& shape, const stretch_list& marked, const walk_memory& needed)
       : call_(call), where_(where), input_(&input),
-        own_at_(aligned(sizeof(walk_status) + divide_up(marked.count(), 32) * sizeof(unsigned))),
-        nodes_at_(own_at_ + aligned(own_bytes)), memory_(call, nodes_at_ + pyramid_bytes, where),
+        own_at_(aligned(sizeof(walk_status) +
+                        (needed.has_marks ? divide_up(marked.count(), 32) * sizeof(unsigned) : 0))),
+        nodes_at_(own_at_ + aligned(needed.own_bytes)),
+        memory_(call, nodes_at_ + needed.pyramid_bytes, where),
         common_{shape, marked, {status(), reinterpret_cast<unsigned*>(status() + 1), marked}} {
     runtime<Backend>::set_bytes(call, memory_.data(), std::byte{0}, nodes_at_, where);
     common_.shape.has_bad_offsets = &status()->has_bad_offsets;

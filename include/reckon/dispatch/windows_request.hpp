@@ -79,12 +79,12 @@ public:
   windows_call(call_name call, const place<Backend>& where, const R& reduction, const Series& input,
                const window_layout& layout, const series_output<typename R::result>& out)
       : reduction_(reduction), layout_(layout), out_(out),
-        walks_(
-            call, where, input, layout.shape,
-            {layout.shape.tracks, layout.walked, stretch_length(call, where, layout)},
-            larger(bytes_of_pyramid<first_walker>(layout.pyramid_for<first_walker, Backend>()),
-                   bytes_of_pyramid<second_walker>(layout.pyramid_for<second_walker, Backend>()))) {
-  }
+        walks_(call, where, input, layout.shape,
+               {layout.shape.tracks, layout.walked, stretch_length(call, where, layout)},
+               {has_sums,
+                larger(bytes_of_pyramid<first_walker>(layout.pyramid_for<first_walker, Backend>()),
+                       bytes_of_pyramid<second_walker>(
+                           layout.pyramid_for<second_walker, Backend>()))}) {}
 
   verdict pass_one() {
     walk<first_walker>(walk_when::always);

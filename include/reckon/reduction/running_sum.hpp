@@ -36,14 +36,14 @@ RECKON_HOST_DEVICE bool is_absent(T term) {
 
 /// The total of some terms in pass one. This primary template is for integers, and is exact.
 template <number T>
-struct running_total {
+struct scan_total {
   integer_total sum;
   unsigned seen; ///< unused here, but the scan's kernel keeps a flag of its own in it
 
-  RECKON_HOST_DEVICE static running_total empty() { return {}; }
+  RECKON_HOST_DEVICE static scan_total empty() { return {}; }
   RECKON_HOST_DEVICE void add(T x) { sum.add(x, 0); }
 
-  RECKON_HOST_DEVICE void merge(const running_total& other) {
+  RECKON_HOST_DEVICE void merge(const scan_total& other) {
     sum.merge(other.sum);
     seen |= other.seen;
   }
@@ -55,14 +55,14 @@ struct running_total {
 };
 
 template <real T>
-struct running_total<T> {
+struct scan_total<T> {
   enclosure<1> sum; ///< of the finite terms
   unsigned seen;    ///< of the flags for signs, this tells only whether there is a term
 
-  RECKON_HOST_DEVICE static running_total empty() { return {enclosure<1>::empty(), 0}; }
+  RECKON_HOST_DEVICE static scan_total empty() { return {enclosure<1>::empty(), 0}; }
 
   template <int Stride>
-  RECKON_HOST_DEVICE static running_total of(const balanced_sum<T, Stride>& exact) {
+  RECKON_HOST_DEVICE static scan_total of(const balanced_sum<T, Stride>& exact) {
     return {exact.enclose(), exact.seen()};
   }
 
@@ -75,7 +75,7 @@ struct running_total<T> {
     }
   }
 
-  RECKON_HOST_DEVICE void merge(const running_total& other) {
+  RECKON_HOST_DEVICE void merge(const scan_total& other) {
     sum.merge(other.sum);
     seen |= other.seen;
   }
@@ -101,9 +101,9 @@ template <number T>
 class running_estimate {
 public:
   running_estimate() = default;
-  RECKON_HOST_DEVICE explicit running_estimate(const running_total<T>& start) : total_(start) {}
+  RECKON_HOST_DEVICE explicit running_estimate(const scan_total<T>& start) : total_(start) {}
 
-  RECKON_HOST_DEVICE void clear() { total_ = running_total<T>::empty(); }
+  RECKON_HOST_DEVICE void clear() { total_ = scan_total<T>::empty(); }
 
   RECKON_HOST_DEVICE T add(T x) {
     total_.add(x);
@@ -111,7 +111,7 @@ public:
   }
 
 private:
-  running_total<T> total_;
+  scan_total<T> total_;
 };
 
 /// Floats need the head of their enclosure only near a tie, so the terms are added apart from it.
@@ -120,7 +120,7 @@ class running_estimate<float> {
 public:
   running_estimate() = default;
 
-  RECKON_HOST_DEVICE explicit running_estimate(const running_total<float>& start)
+  RECKON_HOST_DEVICE explicit running_estimate(const scan_total<float>& start)
       : start_(start.sum),
         loose_start_(without_head(has_special(start.seen)
                                       ? enclosure<1>::special(value_of_flags<double>(start.seen))
@@ -138,7 +138,7 @@ public:
     loose.merge(recent_);
     const auto result = rounded<float>(loose);
     if (is_undecided(result)) [[unlikely]] {
-      running_total<float> tight{start_, seen_plus};
+      scan_total<float> tight{start_, seen_plus};
       tight.sum.merge(recent_);
       return tight.value();
     }
@@ -175,7 +175,7 @@ struct running_outputs {
 template <number T, bool Filters>
 struct running_part {
   static constexpr bool is_plain = true;
-  using estimate = running_total<T>;
+  using estimate = scan_total<T>;
   using short_estimate = estimate;
   using format = running_format<std::conditional_t<real<T>, T, float>>; // integers have no pass two
   using exact = long_accumulator<format>;
@@ -191,7 +191,7 @@ struct running_part {
 /// What a running sum starts from, in the forms of both passes.
 template <number T>
 struct running_start {
-  running_total<T> estimate = running_total<T>::empty();
+  scan_total<T> estimate = scan_total<T>::empty();
   running_part<T, false>::exact exact{};
 
   static running_start of(const integer_total& total) { return {{total, 0}}; }
@@ -200,7 +200,7 @@ struct running_start {
   template <class Format>
   static running_start of(const long_accumulator<Format>& sum) {
     running_start start{{}, detail::as_start<T>(sum)};
-    start.estimate = running_total<T>::of(balanced_sum<T>(start.exact.span()));
+    start.estimate = scan_total<T>::of(balanced_sum<T>(start.exact.span()));
     return start;
   }
 };

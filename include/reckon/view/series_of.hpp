@@ -43,7 +43,7 @@ series_shape shape_of(const whole_leaf<Source, Backend>& leaf) {
 
 template <class Whole, arrangement Arrangement>
 series_shape shape_of(const matrix_lines_leaf<Whole, Arrangement>& leaf) {
-  if (Arrangement == arrangement::interleaved && leaf.line_count > 1) {
+  if (Arrangement == arrangement::interleaved && leaf.line_count > 1 && leaf.length > 1) {
     return {leaf.line_count, leaf.length, leaf.length};
   }
   return {1, leaf.line_count * leaf.length, leaf.length};

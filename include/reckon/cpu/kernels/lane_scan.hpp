@@ -73,13 +73,13 @@ public:
     line_ = work.shape.line_at(mine.begin);
     is_empty_ = mine.begin == line_.begin && member<0>(work.start).seen == 0;
     last_ = 0;
-    estimate_ = running_total<T>::empty();
+    estimate_ = scan_total<T>::empty();
     uncarried_ = 0;
     if (!is_empty_) {
       const balanced_sum<T> before(work.total_before(reader, mine, line_, &total_.limbs[0]));
       total_.seen = before.seen();
       last_ = before.value();
-      estimate_ = running_total<T>::of(before);
+      estimate_ = scan_total<T>::of(before);
     }
   }
 
@@ -90,7 +90,7 @@ public:
       if (position + k == line_.end) {
         line_ = work.shape.line_after(line_);
         is_empty_ = true;
-        estimate_ = running_total<T>::empty();
+        estimate_ = scan_total<T>::empty();
         last_ = 0;
       }
       length = smaller(count - k, line_.end - (position + k));
@@ -157,12 +157,12 @@ private:
       exact.carry();
       on_cpu::add_terms<Filters>(total_, terms, count);
     }
-    estimate_ = running_total<T>::of(balanced_sum<T>(total_.span()));
+    estimate_ = scan_total<T>::of(balanced_sum<T>(total_.span()));
     uncarried_ = 0;
   }
 
   /// Returns whether `scanned` holds the terms' exact total. No sum from here on is then -0.
-  static bool try_lanes(const running_total<T>& start, T* terms, std::size_t count, T* sums,
+  static bool try_lanes(const scan_total<T>& start, T* terms, std::size_t count, T* sums,
                         const void* upcoming, scanned_terms& scanned) {
     if (count < tuning::least_terms_to_scan_in_lanes || !has_vector_instructions()) {
       return false;
@@ -207,7 +207,7 @@ private:
 
   long_accumulator<running_format<T>> total_;
   int uncarried_; ///< the terms added to total_ since its last carry
-  running_total<T> estimate_;
+  scan_total<T> estimate_;
   line_span line_;
   T last_; ///< the rounded sum so far
   bool is_empty_;

@@ -18,19 +18,19 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
 
-/// In a running_total's `seen`, this flag says that it runs from the start of a line.
+/// In a scan_total's `seen`, this flag says that it runs from the start of a line.
 inline constexpr unsigned from_line_start = 1U << 8;
 
 /// Returns the total of `before` followed by `after`.
 template <class T>
-__device__ running_total<T> followed_by(const running_total<T>& before, running_total<T> after) {
+__device__ scan_total<T> followed_by(const scan_total<T>& before, scan_total<T> after) {
   if ((after.seen & from_line_start) == 0) {
     after.merge(before);
   }
   return after;
 }
 
-enum class posted : std::uint8_t { nothing, own_total, running_total };
+enum class posted : std::uint8_t { nothing, own_total, prefix };
 
 /// What one tile has posted. It starts as zero bytes.
 ///
@@ -41,7 +41,7 @@ struct alignas(32) tile_post {
   std::uint64_t words[4];
 
   template <class T>
-  __device__ void write(const running_total<T>& total, posted kind) {
+  __device__ void write(const scan_total<T>& total, posted kind) {
     std::uint64_t all[4] = {0, 0, 0, std::uint64_t{total.seen} << 32};
     std::memcpy(&all[0], &total.sum, sizeof total.sum);
     all[3] |= (all[0] & 3) << 2 | (all[1] & 3) << 4 | (all[2] & 3) << 6;
@@ -56,7 +56,7 @@ struct alignas(32) tile_post {
   }
 
   template <class T>
-  __device__ posted read(running_total<T>& total) const {
+  __device__ posted read(scan_total<T>& total) const {
     std::uint64_t all[4];
     for (int i = 0; i < 4; i += 2) {
       asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];"
@@ -81,17 +81,17 @@ struct alignas(32) tile_post {
 /// This waits only for earlier tiles. Blocks take their tiles in the order in which they start, so
 /// the blocks of those are running or have finished, whatever else shares the device.
 template <class T>
-__device__ running_total<T> look_back(const tile_post* posts, std::size_t tile,
-                                      const running_total<T>& start) {
+__device__ scan_total<T> look_back(const tile_post* posts, std::size_t tile,
+                                   const scan_total<T>& start) {
   const unsigned lane = threadIdx.x % warp_size;
-  auto mine = running_total<T>::empty();
+  auto mine = scan_total<T>::empty();
   unsigned running = 0;
 #pragma unroll 1
   for (std::size_t back = lane + 1; running == 0;) {
-    running_total<T> found = start;
-    const posted kind = back <= tile ? posts[tile - back].read(found) : posted::running_total;
+    scan_total<T> found = start;
+    const posted kind = back <= tile ? posts[tile - back].read(found) : posted::prefix;
     // The lanes that matter are those up to the nearest running total.
-    running = __ballot_sync(~0U, static_cast<int>(kind == posted::running_total));
+    running = __ballot_sync(~0U, static_cast<int>(kind == posted::prefix));
     const bool matters = has_lane(running ^ (running - 1), lane);
     if (__any_sync(~0U, static_cast<int>(matters && kind == posted::nothing)) != 0) {
       running = 0;

@@ -40,7 +40,7 @@ struct tile_scan_job {
   series_shape shape;
   undecided_marks marks;
   scan_scratch* scratch;
-  running_total<T> start;
+  scan_total<T> start;
   series_output<T> out;
   bool is_exclusive;
   std::size_t tiles_ahead; ///< for prefetching
@@ -109,8 +109,8 @@ struct scan_tile {
   }
 
   /// Returns the total of this thread's terms from number `from` on.
-  __device__ running_total<T> own_total(unsigned from) {
-    auto total = running_total<T>::empty();
+  __device__ scan_total<T> own_total(unsigned from) {
+    auto total = scan_total<T>::empty();
     if constexpr (std::same_as<T, float>) {
       // A few floats nearly always add up exactly in one double.
       auto bounds = enclosure<0>::empty();
@@ -129,7 +129,7 @@ struct scan_tile {
 
   /// Replaces this thread's terms with their sums. A line starts at each bit of `line_starts`.
   /// Returns whether any sum is undecided.
-  __device__ bool write_sums(const running_total<T>& before, std::uint64_t line_starts,
+  __device__ bool write_sums(const scan_total<T>& before, std::uint64_t line_starts,
                              bool is_exclusive) {
     running_outputs<T, running_estimate<T>, Filters> outputs{running_estimate<T>(before),
                                                              before.value()};
@@ -229,10 +229,10 @@ __device__ std::uint64_t find_line_starts(const series_shape& shape, std::size_t
 
 /// Gives each of the first `Lanes` lanes the total of itself and the lanes before it.
 template <unsigned Lanes, class T>
-__device__ void scan_lanes(running_total<T>& total) {
+__device__ void scan_lanes(scan_total<T>& total) {
 #pragma unroll
   for (unsigned distance = 1; distance < Lanes; distance *= 2) {
-    const running_total<T> before = from_lane_below(distance, total);
+    const scan_total<T> before = from_lane_below(distance, total);
     if (threadIdx.x % warp_size >= distance) {
       total = followed_by(before, total);
     }
@@ -243,22 +243,22 @@ __device__ void scan_lanes(running_total<T>& total) {
 /// One whole warp must call it.
 template <unsigned Warps, class T>
 __device__ void join_tile(const tile_scan_job<T>& job, std::size_t tile,
-                          running_total<T> (&of_warp)[Warps]) {
+                          scan_total<T> (&of_warp)[Warps]) {
   const unsigned lane = threadIdx.x;
-  running_total<T> total = of_warp[lane % Warps];
+  scan_total<T> total = of_warp[lane % Warps];
   scan_lanes<Warps>(total);
   tile_post& post = job.scratch->posts()[tile];
   const bool starts_afresh = (total.seen & from_line_start) != 0;
   if (lane == Warps - 1) {
-    post.write(total, starts_afresh ? posted::running_total : posted::own_total);
+    post.write(total, starts_afresh ? posted::prefix : posted::own_total);
   }
-  const running_total<T> before = look_back(job.scratch->posts(), tile, job.start);
+  const scan_total<T> before = look_back(job.scratch->posts(), tile, job.start);
   total = followed_by(before, total);
   if (lane == Warps - 1 && !starts_afresh) {
     if constexpr (real<T>) {
       total.sum = normalised(total.sum); // so that the remainder does not grow from tile to tile
     }
-    post.write(total, posted::running_total);
+    post.write(total, posted::prefix);
   }
   __syncwarp(); // every lane has read its warp's total
   if (lane < Warps) {
@@ -272,7 +272,7 @@ __global__ void __launch_bounds__(tuning::scan_threads, Blocks)
     scan_kernel(Series input, tile_scan_job<T> job) {
   using tile_type = scan_tile<T, Filters>;
   __shared__ tile_type tile;
-  __shared__ running_total<T> of_warp[tile_type::threads / warp_size];
+  __shared__ scan_total<T> of_warp[tile_type::threads / warp_size];
   __shared__ unsigned shared_starts[HasCuts ? tile_type::threads : 1][2];
   __shared__ unsigned ticket;
   if (threadIdx.x == 0) {
@@ -317,8 +317,8 @@ __global__ void __launch_bounds__(tuning::scan_threads, Blocks)
   }
   __syncthreads(); // and has been replaced by the total before that warp
 
-  const running_total<T> before =
-      followed_by(of_warp[threadIdx.x / warp_size], lane == 0 ? running_total<T>::empty() : total);
+  const scan_total<T> before =
+      followed_by(of_warp[threadIdx.x / warp_size], lane == 0 ? scan_total<T>::empty() : total);
   const std::size_t own_first = first + threadIdx.x * tile_type::own_length;
   const bool is_left = tile.write_sums(before, line_starts, job.is_exclusive) &&
                        own_first < readable.end &&

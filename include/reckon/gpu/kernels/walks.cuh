@@ -67,7 +67,7 @@ struct walks<gpu> {
   /// Enqueues pass one of a running sum. `HasCuts` may be false only if the track is one line.
   template <bool Filters, bool HasCuts, number T, class Series>
   static void scan_one_track(call_name call, const place<gpu>& where, const Series& input,
-                             const walk_job& job, std::byte* scratch, const running_total<T>& start,
+                             const walk_job& job, std::byte* scratch, const scan_total<T>& start,
                              const series_output<T>& out, bool is_exclusive) {
     const auto scope = on_gpu::enter(call, where);
     on_gpu::launch_kernel(
