@@ -1,4 +1,4 @@
-// The GPU's steps for the steady part of a sliding window, run on the host against MPFR.
+// The last steps of pass one for a sliding window, against MPFR.
 #include "support/data.hpp"
 #include "support/default_environment.hpp"
 #include "support/oracle.hpp"

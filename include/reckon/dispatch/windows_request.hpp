@@ -53,7 +53,7 @@ struct window_layout {
   }
 };
 
-/// The job for the windows of one series. Both passes have the same stretches.
+/// The job for the windows of one series.
 template <reduction R, class Backend, class Series>
 class windows_call {
   using entry = Series::entry;
@@ -79,8 +79,9 @@ public:
   windows_call(call_name call, const place<Backend>& where, const R& reduction, const Series& input,
                const window_layout& layout, const series_output<typename R::result>& out)
       : reduction_(reduction), layout_(layout), out_(out),
+        first_length_(stretch_length(call, where, layout)),
         walks_(call, where, input, layout.shape,
-               {layout.shape.tracks, layout.walked, stretch_length(call, where, layout)},
+               {layout.shape.tracks, layout.walked, second_length()},
                {has_sums,
                 larger(bytes_of_pyramid<first_walker>(layout.pyramid_for<first_walker, Backend>()),
                        bytes_of_pyramid<second_walker>(
@@ -96,10 +97,17 @@ public:
   [[nodiscard]] walk_status* status() const { return walks_.status(); }
 
 private:
+  static constexpr std::size_t strip = larger(walks<Backend>::template strip_length<first_walker>,
+                                              walks<Backend>::template strip_length<second_walker>);
+
+  /// Pass two takes long for each result, so its stretches are only long enough to repay starting.
+  [[nodiscard]] std::size_t second_length() const {
+    const std::size_t start = smaller(layout_.before + layout_.after, 2 * tuning::group_for_limbs);
+    return larger(start / tuning::adds_worth_an_exact_result / strip, 1) * strip;
+  }
+
   static std::size_t stretch_length(call_name call, const place<Backend>& where,
                                     const window_layout& layout) {
-    constexpr std::size_t strip = larger(walks<Backend>::template strip_length<first_walker>,
-                                         walks<Backend>::template strip_length<second_walker>);
     // Starting a walker takes about as long as a step for each element of its window, up to a
     // group.
     const std::size_t reach = layout.before + layout.after;
@@ -124,6 +132,7 @@ private:
   void walk(walk_when when) {
     walk_job common = walks_.common();
     common.when = when;
+    common.stretches.length = when == walk_when::always ? first_length_ : second_length();
     common.before = layout_.before;
     common.after = layout_.after;
     const auto sums =
@@ -134,6 +143,7 @@ private:
   R reduction_;
   window_layout layout_;
   series_output<typename R::result> out_;
+  std::size_t first_length_;
   walk_call<Backend, Series> walks_;
 };
 

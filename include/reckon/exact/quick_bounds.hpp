@@ -1,6 +1,6 @@
 // The last steps of pass one with few branches, for a loop that finishes a result for every
-// element. They take only sums of finite terms, of which some term is not -0. What they leave
-// undecided goes on to bounds.hpp. docs/rounding.md argues each bound, under "Windows".
+// element. They take only sums of finite terms, of which some term is not -0. docs/rounding.md
+// argues each bound, under "Windows".
 #pragma once
 
 #include <reckon/base/config.hpp>
@@ -110,7 +110,9 @@ RECKON_HOST_DEVICE inline quick<1> root(const quick<1>& x) { return {root(x.boun
 template <std::same_as<double> Result, int Heads>
 RECKON_HOST_DEVICE inline quick<1> variance_numerator(std::uint64_t count, const quick<1>& sum,
                                                       const quick<Heads>& squares) {
-  return {variance_numerator<Result>(count, sum.bounds, squares.bounds)};
+  // In braces, nvcc 13.0 passes this call to the host compiler with one pair too many.
+  const enclosure<1> numerator = variance_numerator<Result>(count, sum.bounds, squares.bounds);
+  return quick<1>{numerator};
 }
 
 } // namespace reckon::detail

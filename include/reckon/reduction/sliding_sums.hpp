@@ -66,7 +66,7 @@ struct term_counts {
   /// Returns the `seen` flags of the sum of the terms to this power, which is 1 or 2.
   [[nodiscard]] RECKON_HOST_DEVICE unsigned seen(int degree) const {
     const unsigned minus_infinity = degree == 1 ? seen_minus_infinity : seen_plus_infinity;
-    return (degree == 1 && minus_zeros == terms ? seen_minus : seen_plus) |
+    return (degree == 1 && minus_zeros == terms && terms != 0 ? seen_minus : seen_plus) |
            (specials != plus_infinities + minus_infinities ? seen_nan : 0U) |
            (plus_infinities != 0 ? seen_plus_infinity : 0U) |
            (minus_infinities != 0 ? minus_infinity : 0U);
@@ -114,19 +114,24 @@ RECKON_HOST_DEVICE void subtract_term(Sums& sums, T x) {
   });
 }
 
-/// Returns the result for `count` terms from the enclosures of their sums, or undecided().
-template <reduction R>
-RECKON_HOST_DEVICE R::result finish_estimate(const R& reduction, std::size_t count,
-                                             const typename sliding_parts<R>::estimate& sums) {
-  typename R::parts::estimate loose;
-  loose.for_each(sums, []<class Loose, class Sum>(Loose& to, const Sum& from) {
-    if constexpr (std::same_as<Loose, Sum>) {
-      to = from;
-    } else {
-      to = without_head(from);
+/// The quick steps are tight only if a head holds most of its sum.
+template <class Sums>
+RECKON_HOST_DEVICE void normalise_sums(Sums& sums) {
+  sums.for_each([]<int Heads>([[maybe_unused]] enclosure<Heads>& sum) {
+    if constexpr (Heads == 1) {
+      sum = normalised(sum);
     }
   });
-  return conclude(reduction, count, loose).value;
+}
+
+/// Returns the result for `count` terms, or undecided(). They must be enough for the reduction, and
+/// one must be ordinary.
+template <reduction R, std::size_t... Indices, class... Parts>
+RECKON_HOST_DEVICE R::result
+finish_quickly(const R& reduction,
+               indexed_parts<std::index_sequence<Indices...>, Parts...> /*parts*/,
+               std::size_t count, const typename sliding_parts<R>::estimate& sums) {
+  return reduction.finish(count, quick_from<Parts::heads>(member<Indices>(sums))...).value;
 }
 
 /// Finishes each combination of the sums' bounds exactly, and returns the result if they all agree.
@@ -163,21 +168,25 @@ finish_at_bounds(R reduction, std::size_t count, typename sliding_parts<R>::esti
 /// Returns a window's result, which in pass one may be undecided().
 template <reduction R, class Sums>
 RECKON_HOST_DEVICE R::result finish_sliding(const R& reduction, const counted<Sums>& window) {
-  constexpr bool is_estimate = std::same_as<Sums, typename sliding_parts<R>::estimate>;
+  using result = R::result;
   const term_counts& counts = window.counts;
+  if (is_too_few(reduction, counts.terms)) {
+    return result_traits<result>::none();
+  }
+  if (!counts.are_ordinary()) {
+    // A quotient or a root leaves a zero, an infinity or a NaN as it is. Two sums make a variance.
+    if constexpr (R::parts::size == 1) {
+      return value_of_flags<result>(
+          counts.seen(member<0>(typename sliding_parts<R>::parts{}).degree));
+    } else {
+      return value_of_flags<result>(counts.specials != 0 ? seen_nan : seen_plus);
+    }
+  }
   Sums sums = window.sums;
-  typename sliding_parts<R>::parts{}.for_each(
-      sums, [&counts]<class Part, class Sum>(Part /*part*/, Sum& sum) {
-        if constexpr (!is_estimate) {
-          sum = Sum(&sum.limb(0), counts.seen(Part::degree));
-        } else if (!counts.are_ordinary()) {
-          sum = Sum::empty();
-          sum.head = value_of_flags<double>(counts.seen(Part::degree));
-        }
-      });
-  if constexpr (is_estimate) {
-    const auto got = finish_estimate(reduction, counts.terms, sums);
-    if constexpr (std::same_as<typename R::result, float>) {
+  if constexpr (std::same_as<Sums, typename sliding_parts<R>::estimate>) {
+    normalise_sums(sums);
+    const result got = finish_quickly(reduction, typename R::parts{}, counts.terms, sums);
+    if constexpr (std::same_as<result, float>) {
       if (is_undecided(got)) [[unlikely]] {
         return detail::finish_at_bounds(reduction, counts.terms, sums);
       }
@@ -194,15 +203,6 @@ RECKON_HOST_DEVICE bool has_ordinary_term(const Entry& entry) {
   return entry.is_kept && is_ordinary(entry.value.fields[0]);
 }
 
-/// Like finish_estimate(), but only for ordinary sums of enough terms. It may decide fewer results.
-template <reduction R, std::size_t... Indices, class... Parts>
-RECKON_HOST_DEVICE R::result
-finish_quickly(const R& reduction,
-               indexed_parts<std::index_sequence<Indices...>, Parts...> /*parts*/,
-               std::size_t count, const typename sliding_parts<R>::estimate& sums) {
-  return reduction.finish(count, quick_from<Parts::heads>(member<Indices>(sums))...).value;
-}
-
 /// Takes steps k to `end` of a strip in pass one, while their windows keep `count` terms with no
 /// special one. Returns the first step that it leaves, which has an unusual term or is undecided.
 template <reduction R, class Strip>
@@ -212,12 +212,7 @@ slide_steadily(const R& reduction, typename sliding_parts<R>::estimate& sums, st
   if (is_too_few(reduction, count)) {
     return k;
   }
-  // The quick steps are tight only if a head holds most of its sum.
-  sums.for_each([]<int Heads>([[maybe_unused]] enclosure<Heads>& sum) {
-    if constexpr (Heads == 1) {
-      sum = normalised(sum);
-    }
-  });
+  normalise_sums(sums);
   RECKON_DETAIL_NO_UNROLL
   for (; k < end; ++k) {
     const auto entering = strip.entering(k);

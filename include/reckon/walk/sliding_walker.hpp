@@ -93,15 +93,19 @@ public:
     line_ = work.shape.line_at(mine.begin);
     totals_ = adder::cleared(limbs_);
     is_stale_ = true;
-    has_given_up_ = false;
+    resumes_at_ = 0;
   }
 
   RECKON_DETAIL_ANY_SPACE
   template <class Reader, class Strip>
   RECKON_HOST_DEVICE void walk(const job& work, const Reader& reader, Strip& strip,
                                std::size_t position, unsigned count) {
+    if (position == resumes_at_ && position != 0) {
+      line_ = work.shape.line_at(position);
+      is_stale_ = true;
+    }
     RECKON_DETAIL_NO_UNROLL
-    for (unsigned k = 0; k < count && !has_given_up_; ++k) {
+    for (unsigned k = 0; k < count && position >= resumes_at_; ++k) {
       // The lanes of a warp wait for each other at every change of loop. So a lane tries the quick
       // loop only at the start of a strip, or after the first step of its stretch.
       if constexpr (!is_exact) {
@@ -164,7 +168,8 @@ private:
     strip.put(k, got);
     if (!is_exact && needs_pass_two(got)) {
       work.marks.set(track_, {position, position + 1});
-      has_given_up_ = true; // pass two redoes the whole stretch
+      const std::size_t redone = work.marks.stretches.length; // pass two redoes that whole stretch
+      resumes_at_ = position - position % redone + redone;
     }
     if (position - line_.begin >= work.before && oldest.is_kept &&
         totals_.counts.change(oldest.value.fields[0], -1)) {
@@ -177,8 +182,8 @@ private:
   line_span line_;
   std::int64_t* limbs_;
   std::size_t track_;
+  std::size_t resumes_at_; ///< the strips before this position are left to pass two
   bool is_stale_;
-  bool has_given_up_;
 };
 
 } // namespace reckon::detail
