@@ -170,7 +170,7 @@ struct series {
   /// Like at(), for a series whose uneven_length is 0.
   [[nodiscard]] RECKON_HOST_DEVICE entry in_line(std::size_t line, std::size_t i) const {
     entry made{};
-    leaves.spread([&](const series_leaf<Sources>&... leaf) {
+    leaves.spread([this, &made, line, i](const series_leaf<Sources>&... leaf) {
       detail::evaluate(formula, entry_sink<entry>{&made},
                        leaf.source[line * leaf.line_step + i * leaf.element_step]...);
     });

@@ -141,10 +141,11 @@ struct pyramid : pyramid_shape {
         parents.end = parents.begin;
       }
       const std::size_t skipped = (parents.end - parents.begin) * fan_in;
-      add_nodes(mine, inner.end - inner.begin - skipped, [&](std::size_t k) {
-        const std::size_t i = inner.begin + k;
-        return &level[(i < parents.begin * fan_in ? i : i + skipped) * tracks + track];
-      });
+      add_nodes(mine, inner.end - inner.begin - skipped,
+                [this, &inner, &parents, level, skipped, track](std::size_t k) {
+                  const std::size_t i = inner.begin + k;
+                  return &level[(i < parents.begin * fan_in ? i : i + skipped) * tracks + track];
+                });
       level += in_level * tracks;
       in_level /= fan_in;
       inner = parents;
