@@ -171,6 +171,8 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::accumulator_vector<int> x;
 #elif defined(SCAN_NARROWS) // its output has their own type or a wider one
   reckon::cumulative_sum(d, f);
+#elif defined(SCAN_DROPS_SIGNS) // so a signed one for signed elements
+  auto x = reckon::cumulative_sum<std::size_t>(reckon::device_vector<int>(3));
 #elif defined(SCAN_INTO) // cumulative_sum's output is a plain array
   reckon::cumulative_sum(d, reckon::into(d));
 #elif defined(SCAN_OF_MATRIX) // say which way to go through a matrix

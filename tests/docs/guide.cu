@@ -97,8 +97,8 @@ bool series() {
 #include <series_1.inc>
 #include <series_2.inc>
 #include <series_3.inc>
-  return out.get(3) == 2 && offsets.get(2) == 5 && down.get(5) == 2 && sums[1] == 3 &&
-         volatility.get(10) == 0 && smooth == prices.to_host() && peaks.size() == 4;
+  return out.get(3) == 2 && starts.get(2) == 5 && offsets.get(3) == 9 && down.get(5) == 2 &&
+         sums[1] == 3 && volatility.get(10) == 0 && smooth == prices.to_host() && peaks.size() == 4;
 }
 
 int main() try {

@@ -25,8 +25,13 @@ template <class Input, class Sum>
 consteval bool require_summable() {
   using element = input_value<Input>;
   constexpr bool right = holds_terms_of<Sum, element>;
-  static_assert(right, "reckon: cumulative_sum takes numbers or vectors, and its output has their "
-                       "own type or a wider one; use reckon::map to convert the elements");
+  static_assert(right || !std::integral<element>,
+                "reckon: running sums of integers need an integer type that holds every element, "
+                "so a signed one for signed elements; use reckon::map to convert the elements");
+  static_assert(
+      right || std::integral<element>,
+      "reckon: cumulative_sum takes numbers, or vectors that have reckon::components, and "
+      "its output has their own type or a wider one, such as double3 for float3");
   if constexpr (!right) {
     return false;
   } else if constexpr (has_components<element>) {
@@ -42,8 +47,9 @@ consteval bool require_scan() {
   if constexpr (!require_series<Input>()) {
     return false;
   } else if constexpr (!array<Out>) {
-    static_assert(already_refused<Out>, "reckon: cumulative_sum's output is a plain array, with no "
-                                        "into() or row_major() around it");
+    static_assert(already_refused<Out>,
+                  "reckon: cumulative_sum's output is a plain array, with no into() or row_major() "
+                  "around it; the order is input, output, accumulator, exclusive");
     return false;
   } else if constexpr (!require_writable<Out>()) {
     return false;
