@@ -45,8 +45,8 @@ template <class Indices, class... Parts>
 struct lane_windows<indexed_parts<Indices, Parts...>> {
   using estimate = indexed_parts<Indices, Parts...>::estimate;
   static constexpr std::size_t last = sizeof...(Parts) - 1;
-  static constexpr int degrees[] = {Parts::degree...};
-  static constexpr int heads[] = {Parts::sliding_heads...};
+  static constexpr int degrees[last + 1] = {Parts::degree...};
+  static constexpr int heads[last + 1] = {Parts::sliding_heads...};
   static_assert(last <= 1);
 
   lane_enclosures<heads[0]> first_sums;
