@@ -178,6 +178,7 @@ struct series {
   }
 
   /// Calls visit(entry, position) for each position of the range, in order.
+  RECKON_DETAIL_ANY_SPACE
   template <class Visit>
   RECKON_HOST_DEVICE void for_each(std::size_t track, position_range range,
                                    const Visit& visit) const {

@@ -15,12 +15,14 @@
 
 namespace reckon::detail {
 
-// An adder says what a walker's totals are in one pass. These two follow a list of parts.
+// An adder says what a walker's totals are in one pass. If `adds_quickly`, it also has
+// add_quickly(), for a CPU's vector lanes. These two follow a list of parts.
 
 template <class Parts>
 struct estimate_adder {
   using parts = Parts;
   static constexpr unsigned limbs = 0;
+  static constexpr bool adds_quickly = false;
   using totals = Parts::estimate;
   using stored = totals;
 
@@ -46,6 +48,7 @@ template <class Parts, int Stride>
 struct exact_adder : limb_totals<Parts, true, Stride> {
   using base = limb_totals<Parts, true, Stride>;
   using typename base::stored, typename base::totals;
+  static constexpr bool adds_quickly = false;
 
   template <class Record>
   RECKON_HOST_DEVICE static void add(totals& mine, const Record& x, std::size_t position) {
@@ -203,7 +206,7 @@ public:
                                std::size_t position, unsigned count) {
     for (unsigned k = 0; k < count;) {
       const auto end = static_cast<unsigned>(smaller(count, group_end_ - position));
-      if constexpr (requires { Adder::add_quickly(totals_, strip, k, end); }) {
+      if constexpr (Strip::is_alone && Adder::adds_quickly) {
         k = Adder::add_quickly(totals_, strip, k, end);
       }
       RECKON_DETAIL_UNROLL_BY_4

@@ -22,6 +22,7 @@ namespace reckon::detail {
 template <class Sums>
 struct counting_adder {
   static constexpr unsigned limbs = Sums::limbs;
+  static constexpr bool adds_quickly = limbs == 0;
   using totals = counted<typename Sums::totals>;
   /// A node fills whole sectors of memory, because a GPU must read a sector to write part of it.
   struct alignas(32) stored : counted<typename Sums::stored> {};
@@ -40,7 +41,6 @@ struct counting_adder {
   /// Lets a CPU add some of a strip's oldest entries from k on. Returns the first that is left.
   RECKON_DETAIL_ANY_SPACE
   template <class Strip>
-    requires(Strip::is_alone && limbs == 0)
   RECKON_HOST_DEVICE static unsigned add_quickly(totals& mine, const Strip& strip, unsigned k,
                                                  unsigned end) {
     const unsigned added = strip.template add_ordinary<typename Sums::parts>(mine.sums, k, end);
