@@ -55,16 +55,17 @@ void scan(MPI_Comm comm, Input& input, Out& out, bool is_exclusive) {
   } else if constexpr (require_one_result<sum_reduction, void, Input&>()) {
     constexpr call_name call = "mpi::cumulative_sum";
     using chosen = choice<sum_reduction, input_value<Input>, input_value<Input>, 1>;
-    using totals = chosen::reduction::parts::exact;
+    using parts = chosen::reduction::parts;
+    using exact_totals = to_totals<parts::has_sums>; // integers are exact in pass one
     constexpr std::size_t groups = fields_of<value_of<Out>>::count / chosen::record::size;
 
     // No rank writes anything until every rank's arguments have passed their checks.
     const int rank = checked_rank(call, comm);
-    group_totals<totals, groups> mine{};
+    group_totals<typename parts::exact, groups> mine{};
     in_mpi::all_or_none(call, comm, rank, [&] {
       detail::check_scan(call, input, out);
       for (std::size_t group = 0; group < groups; ++group) {
-        mine.of[group] = reducer<sum_reduction, void>{call}(to_totals<true>{group}, input).totals;
+        mine.of[group] = reducer<sum_reduction, void>{call}(exact_totals{group}, input).totals;
       }
     });
     auto lower = merger<decltype(mine)>(call, comm).of_lower_ranks(mine);
