@@ -16,7 +16,8 @@ target_link_libraries(cpu_benchmark PRIVATE reckon::cpu eigen_peer benchmark::be
 if(TARGET reckon::reckon)
   reckon_add_program(gpu_benchmark gpu_main.cu accumulators.cu allocations.cpp keys/by_key.cu
                      elementwise.cu lines.cu programs.cu ragged.cu reductions.cu series/scans.cu sparse.cu
-                     statistics.cu sweep.cu tensors.cu transfers.cu types.cu series/windows.cu)
+                     statistics.cu sweep/keys.cu sweep/lines.cu sweep/series.cu sweep/whole.cu
+                     tensors.cu transfers.cu types.cu series/windows.cu)
   # The toolkit's scan can be faster than a newer CCCL's, so both are peers.
   add_library(toolkit_scan OBJECT series/toolkit_scan.cu)
   target_link_libraries(toolkit_scan PRIVATE reckon::reckon)

@@ -60,6 +60,20 @@ void add_data_rows(std::size_t count) {
       "cpu_constant_variance", [](const values& x) { return reckon::variance(x); },
       [](values& x) { std::ranges::fill(x, T{1} / 10); });
 
+  const auto moving_mean = [](const values& x) {
+    return reckon::mean(reckon::windows(reckon::omit_nan(x), 3000));
+  };
+  const auto moving_stddev = [](const values& x) {
+    return reckon::stddev(reckon::windows(x, 3000));
+  };
+  const auto every = [by_index](std::size_t apart, T odd) {
+    return by_index([=](std::size_t i, const values& x) { return i % apart == 0 ? odd : x[i]; });
+  };
+  beside_normal("cpu_moving_mean_omit_nan", moving_mean,
+                every(100, std::numeric_limits<T>::quiet_NaN()));
+  beside_normal("cpu_moving_mean_fill_value", moving_mean, every(1000, T{1e20F}));
+  beside_normal("cpu_moving_stddev_fill_value", moving_stddev, every(1000, T{1e37F}));
+
   const auto beside_sum = [count, sum](const char* row, auto work) {
     add_on_one_core<T>(row, count, "reckon", {}, work);
     add_on_one_core<T>(row, count, "sum", {}, sum);
@@ -158,6 +172,17 @@ void add_shape_rows() {
         });
   }
 
+  add_shape<T>(
+      "cpu_max_columns_of_3", count / 3 * 3, count / 3,
+      [](auto x, auto out) {
+        reckon::max(reckon::columns(reckon::row_major(x, 3, x.size() / 3)), out);
+      },
+      [](std::span<const T> x, std::vector<T>& out) {
+        for (std::size_t i = 0; i < out.size(); ++i) {
+          out[i] = std::max({x[i], x[i + out.size()], x[i + 2 * out.size()]});
+        }
+      });
+
   // The rows of a sparse matrix, with 1 to 9 entries each.
   static const std::vector<std::size_t> offsets = [] {
     std::vector<std::size_t> made{0};
@@ -175,13 +200,37 @@ void add_shape_rows() {
           out[i] = plain_sum(x.subspan(offsets[i], offsets[i + 1] - offsets[i]));
         }
       });
+  static const std::vector<int> columns = [] {
+    std::vector<int> made(count);
+    std::ranges::generate(made, [i = 0]() mutable {
+      ++i;
+      return i / 5 + i % 5 * 100;
+    });
+    return made;
+  }();
+  add_shape<T>(
+      "cpu_csr", count, offsets.size() - 1,
+      [](auto x, auto out) {
+        const auto bounds = on_cpu(std::span(offsets));
+        reckon::dot(reckon::segments(x, bounds),
+                    reckon::segments(reckon::gather(x, on_cpu(std::span(columns))), bounds), out);
+      },
+      [](std::span<const T> x, std::vector<T>& out) {
+        for (std::size_t i = 0; i < out.size(); ++i) {
+          T sum = 0;
+          for (std::size_t k = offsets[i]; k < offsets[i + 1]; ++k) {
+            sum += x[k] * x[static_cast<std::size_t>(columns[k])];
+          }
+          out[i] = sum;
+        }
+      });
 }
 
 /// Times sums by uniform keys on one core and on all, beside a plain loop on one.
-template <class T>
+template <class T, std::size_t Bins>
 void add_key_rows() {
   static constexpr std::size_t count = 1U << 24;
-  static constexpr std::size_t bins = 1U << 16;
+  static constexpr std::size_t bins = Bins;
   static const std::vector<int> keys = [] {
     std::vector<int> made(count);
     std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): the same data every run
@@ -196,7 +245,8 @@ void add_key_rows() {
     return out;
   };
   for (const int threads : {1, 0}) {
-    const std::string row = threads == 1 ? "cpu_key_sums" : "cpu_key_sums_all_cores";
+    const std::string row = threads == 1 ? "cpu_key_sums_" + std::to_string(bins)
+                                         : "cpu_key_sums_all_cores_" + std::to_string(bins);
     add_on_one_core<T>(row, count, "reckon", {}, [threads](const std::vector<T>& x) {
       reckon::cpu::set_thread_count(threads);
       return reckon::sum(reckon::by_key(x, keys, bins));
@@ -214,6 +264,8 @@ void bench::add_cpu_cliffs() {
   }
   add_shape_rows<float>();
   add_shape_rows<double>();
-  add_key_rows<float>();
-  add_key_rows<double>();
+  add_key_rows<float, 1U << 16>();
+  add_key_rows<double, 1U << 16>();
+  add_key_rows<float, 1U << 20>();
+  add_key_rows<double, 1U << 20>();
 }

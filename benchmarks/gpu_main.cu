@@ -35,7 +35,10 @@ int main(int count, char** arguments) try {
   bench::add_elementwise();
   bench::add_transfers();
   bench::add_programs();
-  bench::add_sweep();
+  bench::sweep::add_whole();
+  bench::sweep::add_lines();
+  bench::sweep::add_series();
+  bench::sweep::add_keys();
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -33,7 +33,13 @@ void add_accumulators();
 void add_elementwise();
 void add_transfers();
 void add_programs();
-void add_sweep();
+
+namespace sweep {
+void add_whole();
+void add_lines();
+void add_series();
+void add_keys();
+} // namespace sweep
 
 inline void check(cudaError_t status) {
   if (status != cudaSuccess) {
@@ -47,6 +53,7 @@ inline void wait() { check(cudaStreamSynchronize(cudaStreamLegacy)); }
 enum class shape : std::uint8_t {
   normal,
   wide,         ///< normal times 2^k, where |k| is at most 40 for float and 400 for double
+  spread,       ///< normal times 2^k, where |k| is at most 25
   cancelling,   ///< wide, and the second half is minus the first
   orthogonal,   ///< wide, in quarters a, a, b and -b, so the dot product of its halves is zero
   huge,         ///< wide times 2^550, so that the squares of doubles overflow
@@ -107,6 +114,8 @@ struct generator {
       case shape::orthogonal:
       case shape::returning:
         return ldexp(normal, exponent);
+      case shape::spread:
+        return ldexp(normal, static_cast<int>(bits % 51) - 25);
       case shape::huge:
         return ldexp(normal, exponent + 550);
       case shape::distant:

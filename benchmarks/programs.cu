@@ -73,7 +73,7 @@ void add_program(const char* row, std::size_t count, std::size_t values_each,
 } // namespace
 
 void add_programs() {
-  for (const std::size_t n : {few, std::size_t{1} << 24}) {
+  for (const std::size_t n : {std::size_t{1} << 14, few, std::size_t{1} << 24}) {
     add_program<double>("program_plasma", n, 2, make_plasma, plasma_is_right);
     add_program<float>("program_k_means", n, k_means::dimensions, make_k_means, k_means_is_right);
     add_program<float>("program_particle_filter", n, 1, make_filter, filter_is_right);

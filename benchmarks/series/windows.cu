@@ -44,9 +44,11 @@ void add_windows_of() {
                 [](const auto&... arguments) { return reckon::sum(arguments...); });
   add_moving<T>("mean", shape::normal, mean);
   add_moving<T>("mean_nans", shape::some_nans, mean);
-  add_moving<T>("mean_omit_nan", shape::some_nans, [](const auto& input, const auto&... out) {
+  const auto mean_of_numbers = [](const auto& input, const auto&... out) {
     return reckon::mean(reckon::omit_nan(input), out...);
-  });
+  };
+  add_moving<T>("mean_omit_nan", shape::some_nans, mean_of_numbers);
+  add_moving<T>("mean_omit_none", shape::normal, mean_of_numbers);
   add_moving<T>("mean_swamped", shape::swamped, mean);
   add_moving<T>("min", shape::normal,
                 [](const auto&... arguments) { return reckon::min(arguments...); });
