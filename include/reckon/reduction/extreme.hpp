@@ -50,7 +50,8 @@ struct extreme_order<T, Side, Nans> {
       return canonical_nan<T>();
     }
     const order_key ordered = (of_value + lower_nans) ^ reversed;
-    return from_bits<T>(ordered >= format::sign_bit ? ordered ^ format::sign_bit : ~ordered);
+    // This has no branch, because a processor cannot predict the signs.
+    return from_bits<T>(ordered ^ (((ordered >> (format::width - 1)) - 1) | format::sign_bit));
   }
 
 private:

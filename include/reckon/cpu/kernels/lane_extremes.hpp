@@ -4,6 +4,8 @@
 #include <reckon/cpu/kernels/lanes.hpp>
 #include <reckon/reduction/extreme.hpp>
 
+#include <cstring>
+
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_cpu {
 
@@ -77,6 +79,37 @@ extreme_in_lanes(const T* x, std::size_t count) {
   auto best = extreme<T, Side, Nans>::empty();
   even.add_to(best);
   return best;
+}
+
+/// Adds `depth` rows, which lie `step` elements apart, to the tallies of their first columns.
+/// Returns how many of the `columns` it has taken. If `is_first`, the tallies are not read.
+template <side Side, real T>
+[[gnu::noinline]] RECKON_DETAIL_VECTOR_CODE std::size_t
+extremes_of_columns(extreme<T, Side>* best, bool is_first, const T* x, std::size_t columns,
+                    std::size_t depth, std::size_t step, std::size_t ahead) {
+  using format = ieee<T>;
+  using word = std::make_signed_t<bits_of<T>>;
+  using words = lanes_of<word>;
+  using keys = lanes_of<bits_of<T>>;
+  constexpr std::size_t width = sizeof(lanes) / sizeof(T);
+  // These are the steps of extreme_order::of(). The lanes hold a key with its top bit flipped,
+  // because AVX2 compares only signed 64-bit integers.
+  constexpr bits_of<T> reversed = Side == side::least ? ~bits_of<T>{0} : 0;
+  std::size_t k = 0;
+  for (; k + width <= columns; k += width) {
+    auto highest =
+        bits_as<words>((is_first ? keys{} : load_bits<keys>(best + k)) ^ format::sign_bit);
+    for (std::size_t j = 0; j < depth; ++j) {
+      prefetch_beyond(x + j * step + k, ahead * sizeof(T));
+      const auto bits = load_bits<keys>(x + j * step + k);
+      const keys flips = bits_as<keys>(bits_as<words>(bits) < 0) >> 1;
+      highest =
+          lane_max(highest, bits_as<words>((bits ^ flips ^ reversed) - (format::hidden_bit - 1)));
+    }
+    const keys found = bits_as<keys>(highest) ^ format::sign_bit;
+    std::memcpy(best + k, &found, sizeof found);
+  }
+  return k;
 }
 
 /// A run of elements, and the order key of its least or greatest one.

@@ -154,7 +154,7 @@ struct panel_job {
   }
 
   /// Delivers the lines that have no defect, which is quicker than one at a time.
-  void deliver_together(const panel_totals<Parts>& totals) {
+  [[gnu::flatten]] void deliver_together(const panel_totals<Parts>& totals) {
     typename R::result values[tuning::panel_lines];
     line_set left = 0;
     for (std::size_t k = 0; k < together.lines; ++k) {

@@ -4,6 +4,7 @@
 
 #include <reckon/cpu/kernels/bit_range.hpp>
 #include <reckon/cpu/kernels/lane_bounds.hpp>
+#include <reckon/cpu/kernels/lane_extremes.hpp>
 #include <reckon/cpu/kernels/lane_total.hpp>
 #include <reckon/cpu/kernels/lanes.hpp>
 #include <reckon/cpu/kernels/record_tile.hpp>
@@ -19,7 +20,8 @@ class panel_total {
 public:
   template <class Record>
   void add(const record_tile<Record>& tile, const panel& together, bool is_first) {
-    for (std::size_t k = 0; k < together.lines; ++k) {
+    for (std::size_t k = add_in_lanes(&totals_[0], tile, together.lines, is_first);
+         k < together.lines; ++k) {
       auto total = is_first ? Part::estimate::empty() : totals_[k];
       const std::size_t depth = tile.depth_of(together.lengths[k]);
       for (std::size_t j = 0; j < depth; ++j) {
@@ -34,6 +36,25 @@ public:
   [[nodiscard]] Part::estimate of_line(std::size_t k) const { return totals_[k]; }
 
 private:
+  // These two return how many of the first lines they have taken.
+
+  template <class Tally, class Record>
+  static std::size_t add_in_lanes(Tally* /*totals*/, const record_tile<Record>& /*tile*/,
+                                  std::size_t /*lines*/, bool /*is_first*/) {
+    return 0;
+  }
+
+  template <real T, side Side, std::size_t Size>
+  static std::size_t add_in_lanes(extreme<T, Side>* totals,
+                                  const record_tile<record<T, Size>>& tile, std::size_t lines,
+                                  bool is_first) {
+    const tile_field<T>& field = tile.fields[0];
+    return tile.is_full && field.line_step == 1 && has_vector_instructions()
+               ? on_cpu::extremes_of_columns(totals, is_first, field.first, lines, tile.depth,
+                                             field.element_step, field.ahead)
+               : 0;
+  }
+
   Part::estimate totals_[tuning::panel_lines];
 };
 

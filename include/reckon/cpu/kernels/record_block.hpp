@@ -105,14 +105,13 @@ for_each_element(const indexed_tuple<Indices, Sources...>& sources, std::size_t 
   if constexpr ((std::same_as<run_source<Sources>, Sources> && ...)) {
     on_cpu::for_each_in_run(sources, begin, end, take);
   } else {
-    detail::for_each_run(sources, begin, end,
-                         [&take](const auto& run, std::size_t first, std::size_t count) {
-                           run.spread([&take, first, count](const auto... source) {
-                             for (std::size_t i = 0; i < count; ++i) {
-                               take(first + i, source[i]...);
-                             }
-                           });
-                         });
+    detail::for_each_run(
+        sources, begin, end, [&take](const auto& run, std::size_t first, std::size_t count) {
+          on_cpu::for_each_in_run(run, 0, count,
+                                  [&take, first](std::size_t i, const auto&... elements) {
+                                    take(first + i, elements...);
+                                  });
+        });
   }
 }
 

@@ -35,6 +35,7 @@ struct record_tile {
   std::size_t depth;
   tile_field<typename Record::field_type> fields[Record::size];
   const bool* left_out; ///< laid out like a field; null if the input has no filter
+  bool is_full = true;  ///< whether it has no padding
 
   [[nodiscard]] Record at(std::size_t j, std::size_t k) const {
     Record x{};
@@ -164,7 +165,8 @@ record_tile<Record> read_tile(const Input& input, const panel& together, std::si
   }
   const std::size_t lines = together.lines;
   const std::size_t depth = smaller(end - begin, tuning::tile_records / lines);
-  if constexpr (Input::filters || Input::arranged == arrangement::ragged) {
+  constexpr bool is_padded = Input::filters || Input::arranged == arrangement::ragged;
+  if constexpr (is_padded) {
     buffer.pad(depth * lines);
   }
   for (std::size_t k = 0; k < lines; ++k) {
@@ -188,7 +190,8 @@ record_tile<Record> read_tile(const Input& input, const panel& together, std::si
     };
     on_cpu::for_each_element(input.sources(together.first_line + k), begin, last, copy);
   }
-  record_tile<Record> tile{begin, depth, {}, Input::filters ? &buffer.left_out[0] : nullptr};
+  record_tile<Record> tile{
+      begin, depth, {}, Input::filters ? &buffer.left_out[0] : nullptr, !is_padded};
   for (std::size_t field = 0; field < Record::size; ++field) {
     tile.fields[field] = {&buffer.fields[field][0], lines, 1, 0};
   }

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <new>
 #include <stdexcept>
+#include <sys/mman.h>
 
 namespace reckon::detail {
 
@@ -89,11 +90,19 @@ struct RECKON_DETAIL_LOCAL runtime<cpu> {
   /// function takes a place, and frees the memory after the work enqueued there.
   static allocation<cpu> allocate(call_name call, std::size_t bytes, memory_kind /*kind*/,
                                   const place& /*where*/) {
+    constexpr std::size_t huge_page = 2048 * kib;
     void* address = ::operator new(bytes, alignment, std::nothrow);
     if (address == nullptr) {
       fail<out_of_memory>(call, bytes,
                           " bytes asked for, but the host cannot give that much; drop "
                           "other arrays, or work in pieces");
+    }
+    if (bytes >= 2 * huge_page) {
+      // Huge pages make the first touch, and scattered access, several times as fast. It is only
+      // advice.
+      const std::size_t skipped = (0 - reinterpret_cast<std::uintptr_t>(address)) % huge_page;
+      madvise(static_cast<std::byte*>(address) + skipped, (bytes - skipped) / huge_page * huge_page,
+              MADV_HUGEPAGE);
     }
     return {address, bytes, [](const allocation<cpu>& block, const place&) noexcept {
               ::operator delete(block.address, alignment);
