@@ -22,7 +22,7 @@ elseif(TARGET reckon::reckon)
     reckon_add_test(faults.${first_word}.gpu GPU ${catch_properties}
                     COMMAND $<TARGET_FILE:faults_gpu> "${first_word}*")
   endforeach()
-  foreach(first_word reductions work)
+  foreach(first_word reductions work running)
     reckon_add_test(faults.${first_word}.no_crews.gpu GPU ${catch_properties}
                     COMMAND $<TARGET_FILE:faults_gpu> "${first_word}*")
     set_property(TEST faults.${first_word}.no_crews.gpu APPEND PROPERTY ENVIRONMENT RECKON_TEST_NO_CREWS=1)

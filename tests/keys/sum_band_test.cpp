@@ -32,6 +32,12 @@ enclosure<1> band_sum(const std::vector<T>& values, unsigned above, std::size_t 
   const band_total total = bin.total();
   REQUIRE((Counts ? total.count() == values.size() : total.count() <= values.size()));
   REQUIRE((total.state != 0) == !values.empty());
+  // In global memory, the sum is held as digits.
+  std::int64_t digits[band_digits::count];
+  band.digits().split(total.sum, digits);
+  REQUIRE((band.digits().joined(digits) == total.sum));
+  REQUIRE(std::abs(digits[1]) >> band_digits::middle_bits == 0);
+  REQUIRE(std::abs(digits[2]) >> band_digits::middle_bits == 0);
   return band.enclose(total);
 }
 

@@ -1,9 +1,9 @@
-// The memory that gather and concat need during a call: a status for bad indices, and a table of
-// the joined arrays. With those in place, the call goes on as for any other input.
+// The memory that gather and concat need during a call: a table of the joined arrays, and if the
+// call waits, a status for bad indices. With those in place, it goes on as for any other input.
 #pragma once
 
-#include <reckon/dispatch/bad_indices.hpp>
 #include <reckon/dispatch/kernels.hpp>
+#include <reckon/dispatch/key_at.hpp>
 #include <reckon/dispatch/request.hpp>
 #include <reckon/view/indirect_leaves.hpp>
 
@@ -34,17 +34,18 @@ public:
   /// Completes the sources of `input`, for work at `where`. The input must outlive this object.
   indirect_call(call_name call, const place<backend>& where, View& input)
       : call_(call), where_(where), input_(&input) {
-    if constexpr (has_gather<View>) {
-      status_ = {call, 1, where};
-      status_.zero(call);
-    }
     for_each_whole([this](auto& leaf) { complete(leaf); });
   }
 
   /// Returns run(), which must wait for its work. Throws size_error for a bad index, and that comes
   /// before any error that the index may have caused.
   template <class Run>
-  [[nodiscard]] auto checked(const Run& run) const {
+  [[nodiscard]] auto checked(const Run& run) {
+    if constexpr (has_gather<View>) {
+      status_ = {call_, 1, where_};
+      status_.zero(call_);
+      for_each_whole([this](auto& leaf) { detail::report_to(status_.data(), leaf); });
+    }
     auto results = [this, &run] {
       try {
         return run();
@@ -60,12 +61,6 @@ public:
     return results;
   }
 
-  /// Enqueues the step that writes no_value in every result if an index was bad.
-  template <class T>
-  void discard_if_bad(T* results, std::size_t count) const {
-    detail::publish<backend, T>(call_, where_, nullptr, results, count, status_.data());
-  }
-
 private:
   template <class Visit>
   void for_each_whole(const Visit& visit) const {
@@ -74,11 +69,7 @@ private:
   }
 
   template <class Leaf>
-  void complete([[maybe_unused]] Leaf& leaf) {
-    if constexpr (Leaf::reads == indirection::gather) {
-      leaf.source.status = status_.data();
-    }
-  }
+  static void complete(Leaf& /*leaf*/) {}
 
   template <class T>
   void complete(joined_leaf<T, backend>& leaf) {

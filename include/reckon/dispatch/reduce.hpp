@@ -83,10 +83,6 @@ void finish_on_device(Request& asked, const operand<Result, Backend>& out) {
     [[maybe_unused]] const indirect_call<decltype(asked.input)> memory(asked.call, out.where,
                                                                        asked.input);
     asked.write(out.where, out.data);
-    if constexpr (has_gather<decltype(asked.input)>) {
-      memory.discard_if_bad(reinterpret_cast<Request::group_result*>(out.data),
-                            out.size * Request::groups);
-    }
     order.finish();
   }
 }

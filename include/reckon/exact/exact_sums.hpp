@@ -23,16 +23,25 @@ RECKON_HOST_DEVICE inline auto occupied_limbs(const limb_span<Format, Stride>& s
 
 /// Adds an enclosure of at least one of the format's terms. Its bounds must be finite and equal.
 template <class Format, int Stride, int Heads>
-  requires(Heads <= 1)
+  requires(Heads <= 2)
 RECKON_HOST_DEVICE inline void add_exact_enclosure(limb_span<Format, Stride>& sum,
                                                    const enclosure<Heads>& terms) {
   // The leading double has the sign of some term, and is -0 only if every term is.
   double leading = terms.tail().up;
-  sum.reserve(2);
   if constexpr (Heads > 0) {
     leading = terms.head;
-    sum.add_sum(terms.rest.up);
-    sum.note(is_zero(terms.rest.up) ? 0U : seen_plus | seen_minus);
+    double lower[] = {terms.tail().up, 0};
+    if constexpr (Heads == 2) {
+      lower[1] = terms.rest.head;
+    }
+    sum.reserve(Heads + 1);
+    RECKON_DETAIL_UNROLL
+    for (int i = 0; i < Heads; ++i) {
+      sum.add_sum(lower[i]);
+      sum.note(is_zero(lower[i]) ? 0U : seen_plus | seen_minus);
+    }
+  } else {
+    sum.reserve(1);
   }
   sum.add_sum(leading);
   sum.note(has_sign(leading) ? seen_minus : seen_plus);

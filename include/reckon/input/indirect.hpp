@@ -15,6 +15,7 @@ namespace reckon::detail {
 /// The element of each leaf that one index selects.
 template <class... Types>
 struct gathered {
+  static constexpr bool is_gathered = true;
   /// What a load takes in registers. The other members are computed only for a bad index.
   static constexpr std::size_t loaded_bytes = (sizeof(Types) + ...);
 

@@ -14,7 +14,6 @@
 
 #if defined(__CUDACC__) && !defined(RECKON_CPU_ONLY)
 #include <reckon/keys/gpu/bin_schedule.hpp>
-#include <reckon/keys/gpu/crew_sums.cuh>
 #include <reckon/keys/gpu/grouping.cuh>
 #endif
 
@@ -27,17 +26,15 @@ template <class Backend, class Table, class Keys>
 grouped<std::size_t, Backend> group_rows(call_name call, const place<Backend>& where,
                                          const Table& table, const plain_keys<Keys>& keys,
                                          const bin_layout& layout, keyed_status* status) {
-  const auto key_table = detail::table_of(keys.view);
-  const auto group = [&]<class Used>(const Used& used) {
-    using rows = keyed_rows<Used, std::remove_const_t<decltype(key_table)>, false>;
-    return grouping<Backend, rows>(
-               call, where, {used, key_table, keys.size(), layout.width, layout.bins}, status)
-        .finish(false);
+  const auto group = [&](const auto& used) {
+    auto rows = detail::rows_of<false>(used, keys, layout);
+    return grouping<Backend, decltype(rows)>(call, where, rows, status).finish(false);
   };
   if constexpr (Table::filters) {
     return group(table);
   } else {
-    return group(key_table); // so that all inputs with one type of key share their kernels
+    return group(
+        detail::table_of(keys.view)); // so that all inputs with one type of key share their kernels
   }
 }
 
@@ -67,25 +64,32 @@ public:
              keyed_status* status)
       : call_(call), where_(where), reduction_(reduction), input_(input), status_(status) {}
 
-  /// If the input is small enough, enqueues one launch for each group that does all that run()
-  /// does, and returns true. After a bad key, results with no seeds are no_value, and the others
-  /// are not written. The seeds may be `out` itself. The call's own status is not used.
+  /// Whether the back end has a kernel that is a whole call.
+  static constexpr bool has_one_launch =
+      std::same_as<backend, gpu> && allocates_late && floating<result>;
+
+  /// Whether the input is small enough for run_at_once().
+  [[nodiscard]] bool suits_one_launch() const {
+    if constexpr (has_one_launch) {
+      return grouping<backend, decltype(rows_with_values())>::suits_one_launch(rows_with_values());
+    } else {
+      return false;
+    }
+  }
+
+  /// Enqueues one launch for each group that does all that run() does. After a bad key, results
+  /// with no seeds are no_value, and the others are not written. The seeds may be `out` itself. The
+  /// call's own status is not used.
   template <std::size_t Groups>
-  bool run_at_once([[maybe_unused]] result* out, [[maybe_unused]] const field* seeds,
+  void run_at_once([[maybe_unused]] result* out, [[maybe_unused]] const field* seeds,
                    [[maybe_unused]] const key_report& report) {
-#if defined(__CUDACC__) && !defined(RECKON_CPU_ONLY)
-    if constexpr (std::same_as<backend, gpu> && carries_values && sums_in_bins<R> &&
-                  floating<result>) {
-      if (on_gpu::suits_crew_sums(first().keys.size(), first().bins)) {
-        for (std::size_t group = 0; group < Groups; ++group) {
-          select<Groups>(group, out, seeds);
-          on_gpu::enqueue_crew_sums(call_, where_, rows_with_values(), finisher(), report);
-        }
-        return true;
+    if constexpr (has_one_launch) {
+      for (std::size_t group = 0; group < Groups; ++group) {
+        select<Groups>(group, out, seeds);
+        grouping<backend, decltype(rows_with_values())>::sum_at_once(
+            call_, where_, rows_with_values(), finisher(), report);
       }
     }
-#endif
-    return false;
   }
 
   /// Writes every result to `out`. A result of a vector type is `groups` of R's own, and so is a
@@ -96,7 +100,8 @@ public:
       zero_status();
       return;
     }
-    if (run_at_once<Groups>(out, seeds, {status_, nullptr})) {
+    if (suits_one_launch()) {
+      run_at_once<Groups>(out, seeds, {status_, nullptr});
       verdict_of(look);
       return;
     }
@@ -133,10 +138,7 @@ private:
   }
 
   [[nodiscard]] auto rows_with_values() const {
-    auto table = detail::table_of(input_);
-    auto keys = detail::table_of(first().keys.view);
-    return keyed_rows<decltype(table), decltype(keys), true>{table, keys, first().keys.size(), 1,
-                                                             first().bins};
+    return detail::rows_of<true>(detail::table_of(input_), first().keys, first().layout());
   }
 
   [[nodiscard]] auto finisher() const {

@@ -1,7 +1,7 @@
 // Runs a reduction that has one result for each bin, and reports a bad key.
 #pragma once
 
-#include <reckon/dispatch/bad_indices.hpp>
+#include <reckon/dispatch/key_at.hpp>
 #include <reckon/dispatch/reduce.hpp>
 #include <reckon/keys/call.hpp>
 
@@ -106,8 +106,9 @@ struct keyed_request : request<Result, R, View> {
 
   void write(const place<backend>& where, Result* out) {
     auto* const results = reinterpret_cast<group_result*>(out);
-    if (groups == 1 && work(call, where, reduction, input, nullptr)
-                           .template run_at_once<1>(results, nullptr, {})) {
+    if (work small(call, where, reduction, input, nullptr);
+        groups == 1 && small.suits_one_launch()) {
+      small.template run_at_once<1>(results, nullptr, {});
       return;
     }
     // A call that runs out of memory must leave `out` as it was.
@@ -116,8 +117,15 @@ struct keyed_request : request<Result, R, View> {
     const auto look = [](verdict& /*found*/) {};
     work(call, where, reduction, input, there.status())
         .template run<groups>(work::allocates_late ? there.data() : results, nullptr, look);
-    detail::publish<backend, group_result>(
-        call, where, work::allocates_late ? there.data() : nullptr, results, size, there.status());
+    const std::size_t indices =
+        work::allocates_late ? size : smaller(size, tuning::indices_for_a_fill);
+    kernels<backend>::for_each_index(
+        call, where, indices,
+        publish_results<group_result>{work::allocates_late ? there.data() : nullptr,
+                                      {results, 1},
+                                      size,
+                                      indices,
+                                      there.status()});
   }
 };
 

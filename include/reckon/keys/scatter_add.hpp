@@ -6,6 +6,7 @@
 #include <reckon/keys/request.hpp>
 #include <reckon/keys/used_bins.hpp>
 
+#include <optional>
 #include <stdexcept>
 
 #pragma GCC visibility push(hidden)
@@ -23,138 +24,158 @@ consteval bool require_scatter_types() {
   }
 }
 
-/// The last step. Index i stores the new value of out[i], unless a key was bad or a sum did not
-/// fit. Index 0 also reports that, unless `first_bad` is null.
-template <class T>
+struct same_places {
+  RECKON_HOST_DEVICE std::size_t operator()(std::size_t i) const { return i; }
+};
+
+/// The last step. It stores sums[i] in out[places(i)], unless a key was bad or a sum did not fit.
+/// Each index takes every step-th sum. Index 0 also reports a failure, unless `first_bad` is null.
+template <class T, class Places>
 struct store_updates {
   const T* sums;
   T* out;
+  Places places;
   std::size_t count;
+  std::size_t step;
   const keyed_status* status;
   std::size_t* first_bad;
 
-  RECKON_HOST_DEVICE void operator()(std::size_t i) const {
+  RECKON_HOST_DEVICE void operator()(std::size_t first) const {
     std::size_t bad = status->first_bad.get();
     if constexpr (integer<T>) {
       bad = bad == npos && status->defects.word != 0 ? overflowed : bad;
     }
-    if (i == 0 && first_bad != nullptr) {
+    if (first == 0 && first_bad != nullptr) {
       *first_bad = bad;
     }
-    if (i >= count || bad != npos) {
+    if (count == 0 || bad != npos) {
       return;
     }
-    if constexpr (floating<T>) {
-      if (to_bits(sums[i]) == to_bits(untouched<T>())) {
-        return;
+    T loaded[tuning::updates_at_once];
+    std::size_t to[tuning::updates_at_once];
+    for (std::size_t k = 0; k < tuning::updates_at_once; ++k) {
+      loaded[k] = sums[smaller(first + k * step, count - 1)];
+      to[k] = places(smaller(first + k * step, count - 1));
+    }
+    for (std::size_t k = 0; k < tuning::updates_at_once; ++k) {
+      bool changes = first + k * step < count && to[k] != npos;
+      if constexpr (floating<T>) {
+        changes = changes && to_bits(loaded[k]) != to_bits(untouched<T>());
+      }
+      if (changes) {
+        out[to[k]] = loaded[k];
       }
     }
-    out[i] = sums[i];
   }
 };
 
-/// Adds a small input straight to the output, and returns true. The one kernel checks every key
-/// before it writes. Otherwise this does nothing.
-template <std::size_t Groups, class Input, class Field, class Backend>
-bool add_in_place([[maybe_unused]] call_name call, [[maybe_unused]] const place<Backend>& where,
-                  [[maybe_unused]] const Input& input, [[maybe_unused]] Field* out,
-                  [[maybe_unused]] std::size_t* first_bad) {
-  if constexpr (real<Field> && Groups == 1 && std::same_as<Backend, gpu>) {
-    keyed_call<update_reduction<Field>, Input, true> work(call, where, {}, input, nullptr);
-    if (first_bad != nullptr) {
-      return work.template run_at_once<1>(out, out, {nullptr, first_bad});
-    }
-    const keyed_results<Field, Backend> there(call, 0, where);
-    if (work.template run_at_once<1>(out, out, {there.status(), nullptr})) {
-      detail::check_keys(call, where, input.first().keys, input.first().bins, there.download());
-      return true;
-    }
-  }
-  return false;
-}
+/// One call of scatter_add, whose arguments have been checked. If `first_bad` is null, it waits.
+template <std::size_t Groups, class Field, class Backend>
+struct scatter_call {
+  call_name call;
+  place<Backend> where;
+  Field* out;
+  std::size_t* first_bad;
 
-/// Computes `size` new values beside the output, and then stores them.
-template <std::size_t Groups, class Input, class Field, class Backend>
-void add_beside(call_name call, const place<Backend>& where, const Input& input, Field* fields,
-                std::size_t size, std::size_t* first_bad) {
-  using term = term_type<Field>;
-  const std::size_t count = size * Groups;
-  const keyed_results<Field, Backend> there(call, count, where);
-  // Seeds are terms, so an output in a shorter format is widened first.
-  temporary_array<term, Backend> widened;
-  const term* seeds = nullptr;
-  if constexpr (std::same_as<term, Field>) {
-    seeds = fields;
-  } else if (count != 0) {
-    widened = {call, count, where};
-    seeds = widened.data();
-    kernels<Backend>::transform(call, where, widened.data(), count, convert_operation<term>{},
-                                array_source<Field>{fields});
-  }
-  keyed_status status{};
-  const auto look = [&](verdict& found) {
-    if (first_bad == nullptr) {
-      status = there.download();
-      found = verdict_on(status);
+  template <class Input>
+  void run(const Input& input) const {
+    std::optional<keyed_status> status = add_in_place(input);
+    if constexpr (!Input::first_leaf::is_indexed) {
+      status = status ? status : add_to_used_bins(input);
     }
-  };
-  keyed_call<update_reduction<Field>, Input, true>(call, where, {}, input, there.status())
-      .template run<Groups>(there.data(), seeds, look);
-  detail::check_keys(call, where, input.first().keys, input.first().bins, status);
-  if (status.defects.why() == defect::overflow) {
-    fail<std::overflow_error>(call, "the sum for element ", status.defects.line(),
-                              " does not fit the output's ", 8 * sizeof(Field),
-                              "-bit integers; nothing was added");
+    const keyed_status found = status ? *status : add_beside(input, out, same_places{});
+    detail::check_keys(call, where, input.first().keys, input.first().bins, found);
+    if (found.defects.why() == defect::overflow) {
+      fail<std::overflow_error>(call, "the sum for element ", found.defects.line(),
+                                " does not fit the output's ", 8 * sizeof(Field),
+                                "-bit integers; nothing was added");
+    }
   }
-  kernels<Backend>::for_each_index(
-      call, where, larger(count, 1),
-      store_updates<Field>{there.data(), fields, count, there.status(), first_bad});
-  if (first_bad == nullptr) {
-    runtime<Backend>::synchronize(call, where);
-  }
-}
 
-/// If the output has far more bins than the input has rows, adds to only those that have terms,
-/// and returns true. Otherwise, or if a call that waits must name an overflow, it changes nothing.
-template <std::size_t Groups, class Input, class Field, class Backend>
-bool add_to_used_bins([[maybe_unused]] call_name call, [[maybe_unused]] const place<Backend>& where,
-                      [[maybe_unused]] const Input& input, [[maybe_unused]] Field* out,
-                      [[maybe_unused]] std::size_t* first_bad) {
-  if constexpr (Input::first_leaf::is_indexed) {
-    return false;
-  } else {
+private:
+  template <class Input>
+  using work = keyed_call<update_reduction<Field>, Input, true>;
+
+  // Each of these returns the status if the call waits, and otherwise zeros. The first two return
+  // nothing, and change nothing, if they do not suit the input.
+
+  /// Adds a small input straight to the output. The one kernel checks every key before it writes.
+  template <class Input>
+  [[nodiscard]] std::optional<keyed_status>
+  add_in_place([[maybe_unused]] const Input& input) const {
+    if constexpr (real<Field> && Groups == 1) {
+      if (work<Input> small(call, where, {}, input, nullptr); small.suits_one_launch()) {
+        if (first_bad != nullptr) {
+          small.template run_at_once<1>(out, out, {nullptr, first_bad});
+          return keyed_status{};
+        }
+        const keyed_results<Field, Backend> there(call, 0, where);
+        small.template run_at_once<1>(out, out, {there.status(), nullptr});
+        return there.download();
+      }
+    }
+    return {};
+  }
+
+  /// If the output has far more bins than the input has rows, adds to only those that have terms.
+  /// This cannot name the first element that overflows.
+  template <class Input>
+  [[nodiscard]] std::optional<keyed_status> add_to_used_bins(const Input& input) const {
     const bin_layout layout = input.first().layout();
     const std::size_t rows = input.first().keys.size();
     if (layout.results() < tuning::least_output_to_number ||
         layout.bins / tuning::least_bins_for_a_row < rows) {
-      return false;
+      return {};
     }
     if (rows == 0) {
       if (first_bad != nullptr) { // npos has every bit set
         runtime<Backend>::set_bytes(call, first_bad, std::byte{0xff}, sizeof *first_bad, where);
       }
-      return true;
+      return keyed_status{};
     }
     const used_bins<Input, Field, Groups> used(call, where, input, out);
-    temporary_array<std::size_t, Backend> own_report;
-    if (first_bad == nullptr) {
-      own_report = {call, 1, where};
-    }
-    std::size_t* const bad = first_bad != nullptr ? first_bad : own_report.data();
-    if (!detail::add_in_place<Groups>(call, where, used.input(), used.output(), bad)) {
-      detail::add_beside<Groups>(call, where, used.input(), used.output(), used.size(), bad);
-    }
-    used.store_unless(bad);
-    const std::size_t found = first_bad != nullptr ? npos : detail::downloaded(call, bad, where);
-    if (found == overflowed) {
-      return false;
+    const keyed_status status = add_beside(used.input(), used.output(), used.places());
+    return status.defects.word == 0 ? std::optional(status) : std::nullopt;
+  }
+
+  /// Computes the new values from the old ones at `fields`, beside the output, and then stores
+  /// them.
+  template <class Input, class Places>
+  [[nodiscard]] keyed_status add_beside(const Input& input, const Field* fields,
+                                        const Places& places) const {
+    using term = term_type<Field>;
+    const std::size_t count = input.first().layout().results() * Groups;
+    const keyed_results<Field, Backend> there(call, count, where);
+    // Seeds are terms, so an output in a shorter format is widened first.
+    temporary_array<term, Backend> widened;
+    const term* seeds = nullptr;
+    if constexpr (std::same_as<term, Field>) {
+      seeds = fields;
+    } else if (count != 0) {
+      widened = {call, count, where};
+      seeds = widened.data();
+      kernels<Backend>::transform(call, where, widened.data(), count, convert_operation<term>{},
+                                  array_source<Field>{fields});
     }
     keyed_status status{};
-    status.first_bad.note(found);
-    detail::check_keys(call, where, input.first().keys, layout.bins, status);
-    return true;
+    const auto look = [this, &status, &there](verdict& found) {
+      if (first_bad == nullptr) {
+        status = there.download();
+        found = verdict_on(status);
+      }
+    };
+    work<Input>(call, where, {}, input, there.status())
+        .template run<Groups>(there.data(), seeds, look);
+    const std::size_t step = larger(divide_up(count, tuning::updates_at_once), 1);
+    kernels<Backend>::for_each_index(call, where, step,
+                                     store_updates<Field, Places>{there.data(), out, places, count,
+                                                                  step, there.status(), first_bad});
+    if (first_bad == nullptr) {
+      runtime<Backend>::synchronize(call, where);
+    }
+    return status;
   }
-}
+};
 
 /// Adds a view from by_key to `out`. If `first_bad` is null, it waits, and throws for a bad key
 /// or an overflow.
@@ -184,12 +205,9 @@ void run_scatter_add(call_name call, const View& terms, operand<Out, Home> out,
   }
   auto report_order = detail::order_kernel(call, where, reported);
   auto order = detail::begin_call_for_device(call, input, where);
-  auto* const fields = reinterpret_cast<field*>(out.data);
-  std::size_t* const report = first_bad != nullptr ? first_bad->data : nullptr;
-  if (!detail::add_in_place<groups>(call, where, input, fields, report) &&
-      !detail::add_to_used_bins<groups>(call, where, input, fields, report)) {
-    detail::add_beside<groups>(call, where, input, fields, out.size, report);
-  }
+  scatter_call<groups, field, Backend>{call, where, reinterpret_cast<field*>(out.data),
+                                       first_bad != nullptr ? first_bad->data : nullptr}
+      .run(input);
   order.finish();
   report_order.finish();
 }

@@ -17,7 +17,7 @@ enum bin_flag : unsigned {
   bin_has_plus_infinity = 1U << 4,
   bin_has_minus_infinity = 1U << 5,
   /// A term was above the band. A functor's value may differ between two kernels, if the compiler
-  /// fuses its arithmetic in only one.
+  /// fuses its arithmetic in only one, and a crew's band comes from a sample.
   bin_is_unknown = 1U << 6,
 };
 inline constexpr unsigned bin_flag_bits = 7;
@@ -90,6 +90,33 @@ private:
   }
 };
 
+/// How a bin's integer is held in global memory: as three signed digits, which never carry. The top
+/// one has room for the sum of all the terms, and the others for most_additions.
+struct band_digits {
+  static constexpr unsigned count = 3;
+  static constexpr unsigned middle_bits = 40;
+  static constexpr std::size_t most_additions = std::size_t{1} << (63 - middle_bits);
+
+  unsigned top;    ///< the place of the top digit, which is at most 63
+  unsigned middle; ///< and of the middle one
+
+  RECKON_HOST_DEVICE void split(int128 value, std::int64_t (&digits)[count]) const {
+    const auto magnitude = static_cast<uint128>(value < 0 ? -value : value);
+    const std::uint64_t lower =
+        static_cast<std::uint64_t>(magnitude) & ((std::uint64_t{1} << top) - 1);
+    digits[0] = static_cast<std::int64_t>(magnitude >> top);
+    digits[1] = static_cast<std::int64_t>(lower >> middle);
+    digits[2] = static_cast<std::int64_t>(lower & ((std::uint64_t{1} << middle) - 1));
+    for (std::int64_t& digit : digits) {
+      digit = value < 0 ? -digit : digit;
+    }
+  }
+
+  [[nodiscard]] RECKON_HOST_DEVICE int128 joined(const std::int64_t (&digits)[count]) const {
+    return (int128{digits[0]} << top) + (int128{digits[1]} << middle) + digits[2];
+  }
+};
+
 /// The binary places that the bins hold, which are the same for all. They run down from the largest
 /// term, and a term's bits below them are dropped.
 template <real T>
@@ -110,7 +137,18 @@ public:
     const int highest = larger<int>(static_cast<int>(highest_level) - 1, 1);
     lowest_ = larger<int>(highest - smaller<int>(room, 63), 1);
     most_shift_ = static_cast<unsigned>(highest - lowest_);
+    // A large term then changes only the top digit, or for a double the top two.
+    const int top = larger<int>(highest - lowest_ + 63 - room, 0);
+    digits_ = {static_cast<unsigned>(top),
+               static_cast<unsigned>(larger<int>(top - int{band_digits::middle_bits}, 0))};
   }
+
+  /// Returns a level that is `margin` above this one, or as high as any can be.
+  RECKON_HOST_DEVICE static unsigned above(unsigned level, unsigned margin) {
+    return smaller<unsigned>(level + margin, format::special_field);
+  }
+
+  [[nodiscard]] RECKON_HOST_DEVICE band_digits digits() const { return digits_; }
 
   /// Any number of threads may add to a bin at once. If `Counts`, its count includes every term.
   /// The bin has band_bin's count_one(), note() and add().
@@ -195,6 +233,7 @@ private:
 
   int lowest_; ///< the position, as decode() gives it, of a term whose last bit is one unit
   unsigned most_shift_;
+  band_digits digits_{};
 };
 
 } // namespace reckon::detail

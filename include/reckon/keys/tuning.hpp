@@ -31,11 +31,21 @@ constexpr unsigned band_threads = relocatable_device_code ? 256 : 1024;
 inline constexpr std::size_t least_band_rows = 2048;
 /// A small sum takes one launch, as a crew. Each block adds up this many bins in its shared memory,
 /// and if those are all the bins, it takes at least least_crew_block_rows. Other bins are added to
-/// in global memory, which is slower, so the crew then takes fewer rows.
+/// in global memory, which is quick only while they fit in the L2 cache.
 inline constexpr unsigned bins_in_crew_block = 1024;
 inline constexpr std::size_t least_crew_block_rows = 1024;
-inline constexpr std::size_t most_crew_rows_in_few_bins = 5'000'000;
-inline constexpr std::size_t most_crew_rows_in_many_bins = 1'200'000;
+inline constexpr std::size_t most_crew_rows = 5'000'000;
+inline constexpr std::size_t most_crew_bins = 1'250'000;
+/// If the bins do not fit in scratch, pass two gets this many bytes for each row, and so few
+/// rounds.
+inline constexpr std::size_t crew_room_for_a_row = 16;
+/// A crew's band has room for terms that are this many powers of two above all of its sample.
+inline constexpr unsigned levels_above_sample = 8;
+/// One block groups up to this many rows, if its shared memory has a counter for each bin.
+inline constexpr std::size_t most_rows_for_one_block = 32'768;
+inline constexpr std::size_t most_bins_for_one_block = 12'000;
+/// A thread that moves elements to or from the used bins loads this many at once.
+inline constexpr std::size_t updates_at_once = 4;
 /// scatter_add numbers the bins that have terms if there are this many bins for each row, and the
 /// output has at least this many elements. Otherwise a pass over the output takes less time.
 inline constexpr std::size_t least_bins_for_a_row = 4;
@@ -49,6 +59,9 @@ inline constexpr std::size_t least_slice_of_a_bin = 4;
 /// this many for each bin. That repays clearing and merging the copy, and bounds the memory.
 inline constexpr std::size_t least_rows_in_share = 32768;
 inline constexpr std::size_t least_rows_for_a_bin = 8;
+/// Bins of more bytes than this are prefetched, this many terms ahead.
+inline constexpr std::size_t most_cached_bin_bytes = 4096 * kib;
+inline constexpr std::size_t terms_awaiting_bins = 32;
 /// The bins that a host thread finishes at a time, which takes about as long as a piece of
 /// elements.
 inline constexpr std::size_t bins_in_piece = 2048;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reckon/dispatch/kernels.hpp>
+#include <reckon/keys/tuning.hpp>
 #include <reckon/keys/view.hpp>
 
 #include <bit>
@@ -42,27 +43,42 @@ struct number_rows {
   }
 };
 
-/// Copies the used bins' elements from the output. If `bad` is not null, it copies them back
-/// instead, unless that holds a position. Each index is one element of the used bins.
-template <class Field, std::size_t Groups>
-struct move_used_bins {
+/// Gives, for each number of the used bins, its place in the real output, or npos.
+template <std::size_t Groups>
+struct used_places {
   const std::uint32_t* keys;
   bin_layout few;
   bin_layout all;
-  Field* used;
-  Field* out;
-  const std::size_t* bad;
 
-  RECKON_HOST_DEVICE void operator()(std::size_t i) const {
-    const std::size_t number = few.is_row_major ? i / few.width : i % few.bins;
-    const std::size_t column = few.is_row_major ? i % few.width : i / few.bins;
-    const bool is_used = keys[number] != left_out_key;
-    const std::size_t line = all.line_of(keys[number], column);
-    for (std::size_t group = 0; group < Groups; ++group) {
-      if (bad == nullptr) {
-        used[i * Groups + group] = is_used ? out[line * Groups + group] : Field{};
-      } else if (is_used && *bad == npos) {
-        out[line * Groups + group] = used[i * Groups + group];
+  RECKON_HOST_DEVICE std::size_t operator()(std::size_t i) const {
+    const std::size_t along = few.is_row_major ? few.width : few.bins;
+    const std::size_t outer = i / Groups / along;
+    const std::size_t inner = i / Groups - outer * along;
+    const std::uint32_t key = keys[few.is_row_major ? outer : inner];
+    return key == left_out_key
+               ? npos
+               : all.line_of(key, few.is_row_major ? inner : outer) * Groups + i % Groups;
+  }
+};
+
+/// Copies the used bins' numbers from the output. Each index takes every step-th of them.
+template <class Field, std::size_t Groups>
+struct load_used_bins {
+  used_places<Groups> places;
+  const Field* out;
+  Field* used;
+  std::size_t count;
+  std::size_t step;
+
+  RECKON_HOST_DEVICE void operator()(std::size_t first) const {
+    Field loaded[tuning::updates_at_once];
+    for (std::size_t k = 0; k < tuning::updates_at_once; ++k) {
+      const std::size_t place = places(smaller(first + k * step, count - 1));
+      loaded[k] = place != npos ? out[place] : Field{};
+    }
+    for (std::size_t k = 0; k < tuning::updates_at_once; ++k) {
+      if (first + k * step < count) {
+        used[first + k * step] = loaded[k];
       }
     }
   }
@@ -78,25 +94,22 @@ class used_bins {
                                     typename key_view::value_type, std::uint32_t>;
 
 public:
-  used_bins(call_name call, const place<backend>& where, const Input& input, Field* out)
-      : call_(call), where_(where), input_(&input), rows_(input.first().keys.size()),
-        all_(input.first().layout()), few_{rows_, all_.width, all_.is_row_major}, out_(out),
+  used_bins(call_name call, const place<backend>& where, const Input& input, const Field* out)
+      : where_(where), input_(&input), rows_(input.first().keys.size()),
+        all_(input.first().layout()), few_{rows_, all_.width, all_.is_row_major},
         numbers_(call, rows_, where), keys_(call, rows_, where),
         used_(call, few_.results() * Groups, where) {
     const int bits = static_cast<int>(std::bit_width(rows_)) + 1;
     const temporary_array<std::uint64_t, backend> table(call, std::size_t{1} << bits, where);
     table.zero(call);
-    auto values = detail::table_of(input);
-    auto keys = detail::table_of(input.first().keys.view);
-    using rows = keyed_rows<decltype(values), decltype(keys), false>;
+    auto rows = detail::rows_of<false>(detail::table_of(input), input.first().keys, all_);
+    kernels<backend>::for_each_index(call, where, rows_,
+                                     number_rows<decltype(rows), number>{
+                                         rows, table.data(), bits, numbers_.data(), keys_.data()});
+    const std::size_t step = divide_up(size() * Groups, tuning::updates_at_once);
     kernels<backend>::for_each_index(
-        call, where, rows_,
-        number_rows<rows, number>{{values, keys, rows_, all_.width, all_.bins},
-                                  table.data(),
-                                  bits,
-                                  numbers_.data(),
-                                  keys_.data()});
-    move(nullptr);
+        call, where, step,
+        load_used_bins<Field, Groups>{places(), out, used_.data(), size() * Groups, step});
   }
 
   /// The input, with the numbers for keys.
@@ -113,24 +126,14 @@ public:
 
   [[nodiscard]] Field* output() const { return used_.data(); }
   [[nodiscard]] std::size_t size() const { return few_.results(); }
-
-  /// Enqueues the copy of output() to the real one, which happens if `*bad` is then npos.
-  void store_unless(const std::size_t* bad) const { move(bad); }
+  [[nodiscard]] used_places<Groups> places() const { return {keys_.data(), few_, all_}; }
 
 private:
-  void move(const std::size_t* bad) const {
-    kernels<backend>::for_each_index(
-        call_, where_, few_.results(),
-        move_used_bins<Field, Groups>{keys_.data(), few_, all_, used_.data(), out_, bad});
-  }
-
-  call_name call_;
   place<backend> where_;
   const Input* input_;
   std::size_t rows_;
   bin_layout all_;
   bin_layout few_;
-  Field* out_;
   temporary_array<number, backend> numbers_;
   temporary_array<std::uint32_t, backend> keys_;
   temporary_array<Field, backend> used_;

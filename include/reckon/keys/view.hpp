@@ -107,6 +107,13 @@ auto table_source_of(const keyed_leaf<Values, Keys>& leaf) {
   return detail::table_source_of(leaf.values);
 }
 
+/// Returns the keyed_rows of a table with these keys.
+template <bool CarriesValues, class Table, class Keys>
+auto rows_of(const Table& table, const plain_keys<Keys>& keys, const bin_layout& layout) {
+  return keyed_rows<Table, decltype(detail::table_of(keys.view)), CarriesValues>{
+      table, detail::table_of(keys.view), keys.size(), layout.width, layout.bins};
+}
+
 inline void check_bins(call_name call, std::size_t bins) {
   if (bins > most_bins) {
     fail<size_error>(call, bins, " bins asked for, but the most is ", most_bins,

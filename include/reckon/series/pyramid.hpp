@@ -10,8 +10,8 @@
 namespace reckon::detail {
 
 // An adder says what a walker's totals are in one pass. If `adds_quickly`, it also has
-// add_quickly(), for a CPU's vector lanes. The two below total a part_list, in pass one and in pass
-// two.
+// add_quickly(), for a CPU's vector lanes, and add_all(), for a few entries at once. The two below
+// total a part_list, in pass one and in pass two.
 
 template <class Parts>
 struct estimate_adder {
@@ -88,20 +88,40 @@ struct pyramid_shape {
     return shape;
   }
 
-  [[nodiscard]] std::size_t groups_at(unsigned level) const {
-    std::size_t count = groups;
-    for (; level > 0; --level) {
-      count /= fan_in;
-    }
-    return count;
-  }
-
-  [[nodiscard]] std::size_t nodes_below(unsigned level) const {
+  [[nodiscard]] std::size_t node_count() const {
     std::size_t nodes = 0;
-    for (unsigned each = 0; each < level; ++each) {
-      nodes += tracks * groups_at(each);
+    for (std::size_t level = 0, in_level = groups; level < levels; ++level, in_level /= fan_in) {
+      nodes += tracks * in_level;
     }
     return nodes;
+  }
+};
+
+/// The visitor that adds a range's entries to some totals.
+template <class Adder>
+struct entry_adder {
+  Adder::totals* totals;
+
+  template <class Entry>
+  RECKON_HOST_DEVICE void operator()(const Entry& entry, std::size_t position) const {
+    if (entry.is_kept) {
+      Adder::add(*totals, entry.value, position);
+    }
+  }
+
+  template <class Entry, unsigned Count>
+    requires(Adder::limbs == 0 && sizeof(typename Adder::totals) <= tuning::most_unrolled_totals)
+  [[nodiscard]] RECKON_HOST_DEVICE bool takes_all(const Entry (&entries)[Count],
+                                                  std::size_t position) const {
+    if constexpr (Adder::adds_quickly) {
+      return Adder::add_all(*totals, entries);
+    } else {
+      RECKON_DETAIL_UNROLL
+      for (unsigned j = 0; j < Count; ++j) {
+        (*this)(entries[j], position + j);
+      }
+      return true;
+    }
   }
 };
 
@@ -123,11 +143,7 @@ struct pyramid : pyramid_shape {
     }
     RECKON_DETAIL_NO_UNROLL
     for (int side = 0; side < 2; ++side, range = end) {
-      reader.for_each(track, range, [&mine](const auto& entry, std::size_t position) {
-        if (entry.is_kept) {
-          Adder::add(mine, entry.value, position);
-        }
-      });
+      reader.for_each(track, range, entry_adder<Adder>{&mine});
     }
     const typename Adder::stored* level = nodes;
     std::size_t in_level = groups;

@@ -75,7 +75,7 @@ struct series_shape {
 
   [[nodiscard]] RECKON_HOST_DEVICE line_span line_at(std::size_t position) const {
     if (offsets.data == nullptr) {
-      const std::size_t begin = position - position % line_length;
+      const std::size_t begin = position < line_length ? 0 : position - position % line_length;
       return {{begin, begin + line_length}, 0, false};
     }
     return segment_at(position, 0, offsets.count / 2 + 1);
@@ -172,7 +172,8 @@ struct series {
     return made;
   }
 
-  /// Calls visit(entry, position) for each position of the range, in order.
+  /// Calls visit(entry, position) for each position of the range, in order. If the visitor has
+  /// takes_all(entries, position), the GPU first offers it several at once.
   RECKON_DETAIL_ANY_SPACE
   template <class Visit>
   RECKON_HOST_DEVICE void for_each(std::size_t track, position_range range,
@@ -181,12 +182,25 @@ struct series {
     // Several loads are in flight at once. The entries then pass through loaded[0], because a
     // variable index would move them from registers to the stack.
     constexpr unsigned at_once = 8;
+    constexpr bool offers_all = requires(entry(&some)[at_once]) { visit.takes_all(some, 0); };
 #pragma unroll 1
     for (std::size_t position = range.begin; position < range.end;) {
       entry loaded[at_once] = {};
       unsigned count = 1;
       if (uneven_length != 0) {
         loaded[0] = at(track, position);
+      } else if (offers_all && range.end - position >= at_once) {
+        count = at_once;
+#pragma unroll
+        for (unsigned j = 0; j < at_once; ++j) {
+          loaded[j] = in_line(track, position + j);
+        }
+        if constexpr (offers_all) {
+          if (visit.takes_all(loaded, position)) {
+            position += at_once;
+            continue;
+          }
+        }
       } else {
         count = static_cast<unsigned>(smaller(range.end - position, at_once));
 #pragma unroll

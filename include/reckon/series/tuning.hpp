@@ -5,9 +5,11 @@
 
 namespace reckon::detail::tuning {
 
-/// A node of a pyramid merges this many of the level below. Each level takes a launch, and a range
-/// reads up to twice this many nodes from each.
+/// A node of a pyramid merges this many of the level below. Each level is a step of its own, and a
+/// range reads up to twice this many nodes from each.
 inline constexpr std::size_t pyramid_fan_in = 16;
+/// A GPU unrolls its loop over a range if the totals have at most this many bytes.
+inline constexpr std::size_t most_unrolled_totals = 96;
 /// Adding up groups costs nothing to start, and short stretches keep a warp's loads close together.
 inline constexpr std::size_t strips_in_grouping_stretch = 4;
 
@@ -27,7 +29,5 @@ constexpr unsigned least_walking_warps = relocatable_device_code ? 1 : 16;
 /// Loads that are in flight need room in the L1 cache, so pass one asks for only this share of the
 /// most shared memory.
 inline constexpr int walking_shared_percent = 68;
-/// Pass two gets only one wave, because it seldom has work, and every block takes time to start.
-inline constexpr std::size_t idle_warps_per_multiprocessor = 32;
 
 } // namespace reckon::detail::tuning

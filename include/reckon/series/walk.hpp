@@ -22,9 +22,10 @@
 
 namespace reckon::detail {
 
-/// A back end's loops for walkers. series/cpu/walks.hpp documents each member.
+/// A back end's part in one call: its loops for walkers, and their memory. series/cpu/walks.hpp
+/// documents each member.
 template <class Backend>
-struct walks;
+class RECKON_DETAIL_LOCAL walks;
 
 struct no_result {};
 
@@ -44,8 +45,8 @@ struct stretch_list {
   }
 
   RECKON_HOST_DEVICE stretch operator[](std::size_t i) const {
-    const std::size_t begin = i / tracks * length;
-    return {{begin, smaller(begin + length, positions)}, i % tracks};
+    const std::size_t along = tracks == 1 ? i : i / tracks;
+    return {{along * length, smaller((along + 1) * length, positions)}, i - along * tracks};
   }
 };
 
@@ -88,6 +89,12 @@ struct walk_args {
   [[nodiscard]] RECKON_HOST_DEVICE bool takes(std::size_t number) const {
     return when != walk_when::if_marked || marks.has(number);
   }
+};
+
+/// The scratch of one call.
+struct walk_room {
+  std::byte* zeros; ///< starts with the call_status
+  std::byte* nodes; ///< for a pyramid
 };
 
 /// Gives a walker its defaults: no limbs, no entries and no results.

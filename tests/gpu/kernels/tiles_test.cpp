@@ -39,15 +39,20 @@ void check_visits(Sources... sources) {
     for (std::size_t end = begin; end <= most; ++end) {
       for (const auto& [threads, blocks] : {std::pair{1U, 1U}, {2U, 1U}, {8U, 2U}, {4U, 3U}}) {
         counter seen{tiles::per_thread, std::vector<int>(most)};
+        counter briefly = seen;
         for (unsigned i = 0; i < blocks * threads; ++i) {
-          tiles::visit(tuple_of(sources...), begin, end,
-                       {i % threads, threads, i / threads, blocks},
+          const thread_position at{i % threads, threads, i / threads, blocks};
+          tiles::visit(tuple_of(sources...), begin, end, at,
                        [&seen](const auto& for_each) { seen.add_tile(for_each); });
+          tiles::template visit<true>(
+              tuple_of(sources...), begin, end, at,
+              [&briefly](const auto& for_each) { briefly.add_tile(for_each); });
         }
         std::vector<int> once(most);
         std::fill(once.data() + begin, once.data() + end, 1);
         CAPTURE(begin, end, threads, blocks);
         REQUIRE((seen.visits == once && seen.right));
+        REQUIRE((briefly.visits == once && briefly.right));
       }
     }
   }

@@ -59,6 +59,38 @@ BACKEND_TEST("moving statistics of a long series whose data keeps changing", "[w
   });
 }
 
+BACKEND_TEST("moving statistics of data with NaNs, fill values, and a rare tiny term",
+             "[windows]") {
+  testing::for_each_real([]<class T>(T) {
+    for (const std::size_t apart : {3U, 97U, 700U}) {
+      for (const T odd : {std::numeric_limits<T>::quiet_NaN(), T{1e20F}, T{1e-30F}, -T{0}}) {
+        CAPTURE(apart, odd);
+        auto values = testing::make_data<T>(family::normal, 6000, apart);
+        for (std::size_t i = 40; i < values.size(); i += 1 + i * 7919 % (2 * apart)) {
+          values[i] = odd;
+        }
+        std::fill_n(values.begin() + 3000, 50, odd);
+        check_moving<TestType>(values, 8, 5);
+        check_moving<TestType>(values, 1000, 211);
+
+        const device_vector<T, TestType> x(values);
+        const auto sums = reckon::sum(windows(reckon::omit_nan(x), 8));
+        const auto means = reckon::mean(windows(reckon::omit_nan(x), 8));
+        std::vector<T> right_sums;
+        std::vector<T> right_means;
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+          const auto numbers = reckon::omit_nan(std::span(values).subspan(i, 8));
+          right_sums.push_back(reckon::sum(numbers));
+          right_means.push_back(reckon::count(numbers) == 0 ? reckon::no_value<T>
+                                                            : reckon::mean(numbers));
+        }
+        check_results("sum", sums, right_sums);
+        check_results("mean", means, right_means);
+      }
+    }
+  });
+}
+
 BACKEND_TEST("a value that has left a window leaves no trace", "[windows]") {
   const device_vector<double, TestType> x{1e200, 1, 2, 3};
   CHECK(reckon::sum(windows(x, 2)) == std::vector<double>{1e200, 3, 5});

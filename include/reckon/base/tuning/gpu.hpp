@@ -54,11 +54,12 @@ inline constexpr std::size_t least_line_to_skip_estimate = 1024;
 
 // ---- Small calls, whose blocks are a crew
 
-/// A crew has at most one block on each multiprocessor, and that must hold pass two's threads.
+/// A crew has one or two blocks on each multiprocessor, and a block must hold pass two's threads.
 inline constexpr unsigned crew_threads = most_exact_threads;
-/// The kernel for lines also takes pass two of large inputs, which needs this many blocks on a
-/// multiprocessor. Relocatable code asks for one, so that a thread may have 255 registers.
-constexpr unsigned lines_crew_least_blocks = relocatable_device_code ? 1 : 2;
+/// The kernels for lines and series also take pass two of large inputs, which needs this many
+/// blocks on a multiprocessor. Relocatable code asks for one, so that a thread may have 255
+/// registers.
+constexpr unsigned least_crew_blocks = relocatable_device_code ? 1 : 2;
 /// With so few threads, each must have this many bytes in flight in pass one of a whole input.
 inline constexpr std::size_t crew_bytes_in_flight = 128;
 /// How long a block waits for others to start. On an idle card they all do within 2 us.
@@ -66,12 +67,12 @@ inline constexpr long long crew_patience_cycles = 20'000;
 /// Beyond these sizes, the GPU's work hides the time of more launches, which have more threads. A
 /// line counts as crew_cost_of_a_line elements.
 inline constexpr std::size_t most_crew_elements = 5'000'000;
-inline constexpr std::size_t most_crew_elements_in_lines = 3'500'000;
+inline constexpr std::size_t most_crew_elements_in_lines = 16'000'000;
 inline constexpr std::size_t crew_cost_of_a_line = 16;
 /// A crew is limited by the latency of its loads, so its teams are wide: a lane needs only this
 /// many elements, and a warp reads only this many interleaved lines together if that keeps it busy.
 inline constexpr std::size_t least_crew_lane_elements = 4;
-inline constexpr unsigned least_crew_lines_across = 4;
+inline constexpr unsigned least_crew_lines_across = 2;
 
 /// This many streams keep a scratch buffer of each size to themselves. Such a buffer is lost until
 /// gpu::trim() if its stream is destroyed, so there are few.

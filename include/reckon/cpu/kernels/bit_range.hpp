@@ -1,7 +1,8 @@
-// Finds which powers of two the bits of some values can stand for.
+// Finds which powers of two the bits of some values can stand for, and cuts values at one.
 #pragma once
 
 #include <reckon/cpu/kernels/lanes.hpp>
+#include <reckon/exact/rounded.hpp>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_cpu {
@@ -21,6 +22,15 @@ struct bit_range {
     return empty() ? *this : other.empty() ? other : bit_range{low + other.low, high + other.high};
   }
 };
+
+/// Adding and then subtracting this value rounds a number to a multiple of 2^exponent.
+inline double cutter_for(int exponent) {
+  return multiply_nearest(1.5, power_of_two(exponent + 52));
+}
+
+inline double cut_at(double x, int exponent) {
+  return subtract_nearest(add_nearest(x, cutter_for(exponent)), cutter_for(exponent));
+}
 
 struct surveyed_values {
   bit_range range; ///< means nothing unless the values are all finite

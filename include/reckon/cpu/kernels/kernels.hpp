@@ -8,6 +8,7 @@
 #include <reckon/cpu/kernels/totals.hpp>
 #include <reckon/cpu/runtime/runtime.hpp>
 #include <reckon/exact/arithmetic.hpp>
+#include <reckon/input/bad_indices.hpp>
 #include <reckon/reduction/one_result_job.hpp>
 
 #pragma GCC visibility push(hidden)
@@ -85,6 +86,21 @@ void transform_runs(Out* out, std::size_t begin, std::size_t end, const Function
                        });
 }
 
+/// Calls reduce(input), which writes `count` results, and discards them if an index was bad.
+template <class Input, class T, class Reduce>
+void checking_gathers(const Input& input, [[maybe_unused]] result_array<T> out,
+                      [[maybe_unused]] std::size_t count, const Reduce& reduce) {
+  if constexpr (has_gathers<Input>) {
+    call_status status{};
+    Input reporting = input;
+    detail::report_to(&status, reporting);
+    reduce(reporting);
+    publish_results<T>{nullptr, out, count, 1, &status}(0);
+  } else {
+    reduce(input);
+  }
+}
+
 } // namespace reckon::detail::on_cpu
 #pragma GCC visibility pop
 
@@ -102,14 +118,18 @@ struct RECKON_DETAIL_LOCAL kernels<cpu> {
       on_cpu::whole_totals<parts_for<R, Input>, typename Input::formula_type::value_type>;
 
   /// Writes the result of a whole_input to the back end's memory, and need not wait. Only this
-  /// function may be given no elements.
+  /// function may be given no elements. Here and in reduce_lines_into, a gather needs no status,
+  /// and a bad index makes every result no_value.
   template <reduction R, class Input>
   static void reduce_into(call_name call, const place<cpu>& where, const R& reduction,
                           const Input& input, R::result* out) {
-    one_result_job<R, whole_totals<R, Input>> job{
-        reduction, input.length, {call, where, reduction, input}};
-    two_passes(job);
-    on_cpu::write_result(out, job.got.value);
+    on_cpu::checking_gathers(input, result_array<typename R::result>{out, 1}, 1,
+                             [&](const Input& own) {
+                               one_result_job<R, whole_totals<R, Input>> job{
+                                   reduction, own.length, {call, where, reduction, own}};
+                               two_passes(job);
+                               on_cpu::write_result(out, job.got.value);
+                             });
   }
 
   /// Waits for the results of a lines_input, and writes them to host memory.
@@ -129,12 +149,14 @@ struct RECKON_DETAIL_LOCAL kernels<cpu> {
     if (options.only_if != nullptr && *options.only_if == 0) {
       return;
     }
-    const first_defect found = on_cpu::reduce_lines<parts_for<R, Input>>(
-        reduction, on_cpu::reader_of(input), on_cpu::tile_reader_of(input),
-        on_cpu::line_layout::of(input), out);
-    if (options.defects != nullptr) {
-      options.defects->merge(found);
-    }
+    on_cpu::checking_gathers(input, out, input.count, [&](const Input& own) {
+      const first_defect found = on_cpu::reduce_lines<parts_for<R, Input>>(
+          reduction, on_cpu::reader_of(own), on_cpu::tile_reader_of(own),
+          on_cpu::line_layout::of(own), out);
+      if (options.defects != nullptr) {
+        options.defects->merge(found);
+      }
+    });
   }
 
   /// Room for up to tuning::table_bytes of a batch's tables, where reduce_lines and

@@ -9,8 +9,11 @@
 
 #include <reckon/base/tuning/gpu.hpp>
 #include <reckon/gpu/kernels/collectives.cuh>
+#include <reckon/gpu/kernels/launch.cuh>
 
 #include <cuda_runtime.h>
+
+#include <atomic>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
@@ -36,9 +39,9 @@ public:
   /// Each count in `attendance` has ten bits.
   static constexpr unsigned most_blocks = 1023;
 
-  /// Every block must make its crew before its first step.
+  /// Every block must make its crew before its first step. The point may be null if it never meets.
   __device__ explicit crew(meeting_point* point) : point_(point), at_(block_place::in_grid()) {
-    if (at_.blocks > 1 && threadIdx.x == 0) {
+    if (point != nullptr && at_.blocks > 1 && threadIdx.x == 0) {
       atomicAdd(&point->attendance, one_started);
     }
   }
@@ -145,9 +148,36 @@ private:
   bool has_met_ = false;
 };
 
-/// The blocks for a crew that has work for `wanted`. An idle card has room for them all at once.
-inline unsigned crew_blocks(std::size_t wanted, std::size_t multiprocessors) {
-  return static_cast<unsigned>(clamped(wanted, 1, smaller(multiprocessors, crew::most_blocks)));
+/// The blocks for a crew that has work for `wanted`. An idle card must have room for `in_wave`.
+inline unsigned crew_blocks(std::size_t wanted, std::size_t in_wave) {
+  return static_cast<unsigned>(clamped(wanted, 1, smaller(in_wave, crew::most_blocks)));
+}
+
+/// A crew's kernel must call this before it touches global memory. It returns once the kernels
+/// ahead of it in the stream have ended, and their writes can be seen.
+__device__ inline void await_earlier_kernels() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// Launches a kernel that calls await_earlier_kernels(). Its start can then overlap the end of the
+/// kernel ahead of it, which saves 1 us. That needs code from PTX for compute_90 or later, since
+/// older code does not wait. A graph gets an ordinary launch, and so ordinary edges.
+template <auto Kernel, class... Arguments>
+void launch_crew_kernel(call_name call, const gpu_place& where, unsigned blocks, unsigned threads,
+                        const Arguments&... arguments) {
+  // The id of the context that was last asked about, above the version of its PTX.
+  static std::atomic<std::uint64_t> known{0};
+  std::uint64_t found = known.load(std::memory_order_relaxed);
+  if (found == 0 || found >> 32 != where.context_id) {
+    const int version =
+        attributes_of_kernel(call, reinterpret_cast<const void*>(Kernel), where).ptxVersion;
+    found = std::uint64_t{where.context_id} << 32 | static_cast<unsigned>(version);
+    known.store(found, std::memory_order_relaxed);
+  }
+  const bool starts_early = static_cast<unsigned>(found) >= 90 && !is_capturing(call, where);
+  launch_kernel(call, where, Kernel, {blocks, threads, 0, starts_early}, arguments...);
 }
 
 } // namespace reckon::detail::on_gpu

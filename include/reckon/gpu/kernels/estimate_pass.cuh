@@ -33,12 +33,15 @@ __device__ void add_record(Totals& totals, const Formula& formula, std::size_t i
   detail::evaluate(formula, keep, elements...);
 }
 
-/// Pass one. Each thread holds its enclosures and tallies in registers.
-template <class Parts, class Input, std::size_t BytesInFlight = tuning::estimate_bytes_in_flight>
+/// Pass one. Each thread holds its enclosures and tallies in registers. A crew has few threads,
+/// each with little to read, so they load all that they can at once.
+template <class Parts, class Input, bool InCrew = false>
 struct estimate_pass {
   static constexpr bool is_exact = false;
   using field = Input::formula_type::value_type::field_type;
-  using usual_tiles = tiling<typename Input::sources_type, BytesInFlight>;
+  using usual_tiles = tiling<typename Input::sources_type, InCrew && !has_lines<Input>
+                                                               ? tuning::crew_bytes_in_flight
+                                                               : tuning::estimate_bytes_in_flight>;
   using tiles =
       std::conditional_t<is_matrix<Input> && (std::same_as<field, double> ||
                                               (Parts::has_sums && usual_tiles::has_two_byte_packs)),
@@ -58,7 +61,7 @@ struct estimate_pass {
                              const Input::sources_type& sources, std::size_t begin, std::size_t end,
                              thread_position at) {
     auto recent = empty_totals<short_totals>();
-    tiles::visit(sources, begin, end, at, [&](const auto& for_each) {
+    tiles::template visit<InCrew>(sources, begin, end, at, [&](const auto& for_each) {
       for_each([&](std::size_t index, const auto&... elements) {
         add_record<parts>(recent, formula, index, elements...);
       });

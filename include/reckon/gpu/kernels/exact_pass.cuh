@@ -24,6 +24,12 @@ inline constexpr auto exact_threads = static_cast<unsigned>(clamped(
 template <class Parts, class Input>
 using exact_room = limb_room<exact_limbs<Parts, Input>, exact_threads<Parts, Input>>;
 
+/// The totals that a thread tries before its limbs. A sum of doubles gets a second head, so that it
+/// stays exact for exponents that are spread over about 100 places.
+template <class Indices, class... Totals>
+tuple<std::conditional_t<std::same_as<Totals, enclosure<1>>, enclosure<2>, Totals>...>
+    with_second_heads(indexed_tuple<Indices, Totals...>);
+
 /// Pass two. Each thread holds its tallies in registers, and each sum as a span of its limb_room.
 ///
 /// Lines use the formats with fewer limbs, because every line must clear and read all of its limbs,
@@ -102,6 +108,8 @@ struct exact_pass : limb_totals<Parts, has_lines<Input>, exact_room<Parts, Input
   }
 
 private:
+  using in_registers = decltype(on_gpu::with_second_heads(typename with_count<parts>::estimate{}));
+
   template <class ForEach>
   __device__ static void add_to_limbs(totals& mine, const Input::formula_type& formula,
                                       const ForEach& for_each) {
@@ -119,7 +127,7 @@ private:
                                                 std::size_t begin, std::size_t end,
                                                 thread_position at) {
     using counted = with_count<parts>;
-    auto kept = empty_totals<typename counted::estimate>();
+    auto kept = empty_totals<in_registers>();
     int credit = tuning::most_inexact_tiles;
     tiles::visit(sources, begin, end, at, [&](const auto& for_each) {
       if (credit > 0) {
@@ -148,7 +156,7 @@ private:
   }
 
   /// Adds exact enclosures and their tallies to `mine`, and empties them.
-  __device__ static void move_to_limbs(with_count<parts>::estimate& kept, totals& mine) {
+  __device__ static void move_to_limbs(in_registers& kept, totals& mine) {
     if (member<parts::size>(kept).count != 0) {
       mine.for_each(kept, []<class Total>(Total& total, const auto& rest) {
         if constexpr (tally<Total>) {
@@ -157,7 +165,7 @@ private:
           add_exact_enclosure(total, rest);
         }
       });
-      kept = empty_totals<typename with_count<parts>::estimate>();
+      kept = empty_totals<in_registers>();
     }
   }
 };

@@ -43,6 +43,8 @@ struct launch_shape {
   dim3 blocks;
   dim3 threads;
   std::size_t shared_bytes = 0;
+  /// Whether the kernel may start before the one ahead of it has ended: see launch_crew_kernel.
+  bool starts_early = false;
 };
 
 /// Call this with the status of a call that may have loaded a kernel, which takes device memory. If
@@ -66,6 +68,21 @@ struct launch_shape {
         "setting a kernel's shared memory");
 }
 
+[[gnu::noinline]] inline void launch_at(call_name call, const gpu_place& where, const void* kernel,
+                                        const launch_shape& shape, void** arguments) {
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{shape.blocks, shape.threads, shape.shared_bytes,
+                                  where.native, &early,        shape.starts_early ? 1U : 0U};
+  if (const cudaError_t status = cudaLaunchKernelExC(&config, kernel, arguments);
+      status != cudaSuccess) {
+    check_kernel(may_load_now(status, call, where) ? cudaLaunchKernelExC(&config, kernel, arguments)
+                                                   : status,
+                 call, where);
+  }
+}
+
 /// Launches a kernel on the place's stream. It checks the launch's own status and not
 /// cudaGetLastError, so a user's earlier error is neither mistaken for ours nor cleared. The caller
 /// must have made the device current with enter().
@@ -74,15 +91,7 @@ void launch_kernel(call_name call, const gpu_place& where, void (*kernel)(Parame
                    const launch_shape& shape, std::type_identity_t<Parameters>... arguments) {
   void* addresses[] = {static_cast<void*>(&arguments)..., nullptr};
   const auto* const address = reinterpret_cast<const void*>(kernel);
-  cudaError_t status = cudaSuccess;
-  int tries = 0;
-  do {
-    status = cudaLaunchKernel(address, shape.blocks, shape.threads, &addresses[0],
-                              shape.shared_bytes, where.native);
-  } while (status != cudaSuccess && ++tries == 1 && may_load_now(status, call, where));
-  if (status != cudaSuccess) {
-    check_kernel(status, call, where);
-  }
+  launch_at(call, where, address, shape, &addresses[0]);
 }
 
 inline cudaFuncAttributes attributes_of_kernel(call_name call, const void* kernel,

@@ -9,11 +9,14 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
 
-/// How many warps can keep this many limbs for each thread in shared memory. Every card gives a
-/// block 48 KiB with no opt-in, and the kernels need 2 KiB of that for other things.
+/// Every card gives a block 48 KiB of shared memory with no opt-in. A kernel may fill this much,
+/// and needs the rest for small things.
+inline constexpr std::size_t plain_shared_bytes = std::size_t{46} * 1024;
+
+/// How many warps can keep this many limbs for each thread in shared memory.
 template <unsigned Limbs>
 inline constexpr auto warps_with_room =
-    static_cast<unsigned>(std::size_t{46} * 1024 / (8 * larger(Limbs, 1)) / warp_size);
+    static_cast<unsigned>(plain_shared_bytes / (8 * larger(Limbs, 1)) / warp_size);
 
 /// A thread's limbs. They are in shared memory, interleaved with those of the block's other
 /// threads, so that a thread stays in its own banks whichever limb it adds to. If not even one

@@ -20,14 +20,17 @@ enum finding : unsigned {
 /// The layout of the scratch memory for a reduction of lines.
 struct lines_scratch {
   static constexpr std::size_t mark_count = 4096;
-  static constexpr std::size_t most_tickets = (lines_scratch_size.zero_bytes - mark_count) / 4 - 48;
+  static constexpr std::size_t zero_count = 1024 * kib;
+  static constexpr std::size_t most_tickets =
+      (lines_scratch_size.zero_bytes - zero_count - mark_count) / 4 - 48;
   static constexpr std::size_t partial_bytes =
       lines_scratch_size.bytes - lines_scratch_size.zero_bytes - 32;
 
   meeting_point meeting;
 
-  // The members from here to item_tickets are zero between reductions.
-  std::uint64_t notes[14]; ///< for a feature's own kernel
+  // The members from here to `zeros` are zero between reductions.
+  std::uint64_t notes[10]; ///< for a feature's own status
+  call_status gathers;
   alignas(16) unsigned ticket;
   unsigned any_undecided; ///< set by pass one if the enqueued pass two has work to do
   unsigned findings_so_far;
@@ -36,6 +39,7 @@ struct lines_scratch {
   /// result.
   alignas(16) unsigned char marks[mark_count];
   alignas(16) unsigned item_tickets[most_tickets];
+  alignas(32) std::byte zeros[zero_count]; ///< for a feature's own kernel
 
   alignas(16) unsigned findings; ///< what the first kernel found out about the segments
   alignas(32) std::byte partials[partial_bytes];

@@ -85,12 +85,10 @@ struct lines_plan {
       }
       const std::size_t threads =
           larger(first.items() * warp_size, Input::always_valid ? 0 : input->count);
-      launch_kernel(
-          call, where, lines_crew_kernel<R, Input>,
-          {smaller<unsigned>(blocks_covering(threads, tuning::crew_threads), blocks_in_crew),
-           tuning::crew_threads},
-          reduction, *input, first, second, reinterpret_cast<lines_scratch*>(scratch), out,
-          lines_work::both_passes);
+      launch_crew_kernel<lines_crew_kernel<R, Input>>(
+          call, where, crew_blocks(divide_up(threads, tuning::crew_threads), blocks_in_crew),
+          tuning::crew_threads, reduction, *input, first, second,
+          reinterpret_cast<lines_scratch*>(scratch), out, lines_work::both_passes);
     }
   }
 
@@ -131,14 +129,16 @@ struct lines_plan {
   }
 
 private:
-  static constexpr bool has_several_steps = has_sums || !Input::always_valid;
+  static constexpr bool has_several_steps = has_sums || !Input::always_valid || has_gathers<Input>;
 
   /// The lanes get as few elements each as will keep one wave of them busy.
   void plan_crew() {
-    blocks_in_crew = crew_blocks(device->multiprocessors, device->multiprocessors);
+    blocks_in_crew =
+        crew_blocks(crew::most_blocks, tuning::least_crew_blocks * device->multiprocessors);
     const std::size_t warps = std::size_t{blocks_in_crew} * tuning::crew_threads / warp_size;
     crew_limits = estimate_limits;
     crew_limits.items = warps;
+    crew_limits.least_slices = 1;
     crew_limits.lane_elements =
         clamped(divide_up(2 * input->most_elements, warps * warp_size),
                 smaller(tuning::least_crew_lane_elements, estimate_limits.lane_elements),
@@ -146,6 +146,9 @@ private:
     crew_limits.least_slice = first_pass::tiles::per_thread;
     crew_limits.most_across = static_cast<unsigned>(std::bit_ceil(
         clamped(divide_up(input->count, warps), tuning::least_crew_lines_across, warp_size)));
+    crew_limits.least_team =
+        smaller(warps * warp_size / input->count,
+                input->most_elements / input->count / tuning::least_crew_lane_elements);
   }
 
   /// For segments, this must run before lines_kernel, to tell it whether it can search the offsets.
@@ -261,10 +264,9 @@ first_defect lines_to_host(const lines_plan<R, Input>& plan, typename R::result*
 template <class Plan>
 void lines_to_device(const Plan& plan, result_array<typename Plan::result> out,
                      const line_options& options = {}) {
-  queued_scratch scratch(plan.call, plan.where, plan.device->lines_scratch);
-  detail::enqueue_passes(plan, scratch.memory(),
-                         destination<typename Plan::result>{nullptr, out, options});
-  scratch.launched(plan.call);
+  on_gpu::enqueue_to_device<lines_scratch>(
+      plan, plan.device->lines_scratch, destination<typename Plan::result>{nullptr, out, options},
+      out, plan.input->count);
 }
 
 } // namespace reckon::detail::on_gpu

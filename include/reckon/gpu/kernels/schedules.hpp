@@ -51,6 +51,10 @@ struct schedule_limits {
   std::size_t items;         ///< enough items to fill the device; at most half the tickets
   std::size_t slots;         ///< how many totals fit in scratch; at least 64
   unsigned most_across;      ///< the most long interleaved lines that one warp reads together
+
+  // These are for lines of equal length.
+  std::size_t least_team = 1;
+  std::size_t least_slices = 2; ///< if there are too few lines to fill the device
 };
 
 /// One lane's place in a pass.
@@ -75,9 +79,10 @@ struct matrix_schedule {
   static matrix_schedule of(const Input& input, const schedule_limits& limits) {
     const std::size_t length = input.length(0);
     const std::size_t shares = divide_up(length, limits.lane_elements);
-    const std::size_t useful = std::bit_floor(
-        clamped(larger(smaller(shares, tuning::coalescing_team), shares / tuning::wide_team_factor),
-                1, warp_size));
+    const std::size_t useful = std::bit_floor(clamped(
+        larger(larger(smaller(shares, tuning::coalescing_team), shares / tuning::wide_team_factor),
+               limits.least_team),
+        1, warp_size));
     team_shape teams{static_cast<unsigned>(useful), 1};
     if constexpr (Input::arranged == arrangement::interleaved) {
       std::size_t neighbours = limits.most_across;
@@ -91,7 +96,8 @@ struct matrix_schedule {
     const std::size_t across = warp_size / teams.size;
     const std::size_t panels = divide_up(input.count, across);
     const std::size_t tile = teams.size * limits.least_slice;
-    const std::size_t wanted = panels < limits.items ? larger(limits.items / panels, 2) : 1;
+    const std::size_t wanted =
+        panels < limits.items ? larger(limits.items / panels, limits.least_slices) : 1;
     const std::size_t most_slices =
         smaller(wanted, smaller(limits.slots / across / panels, length / tile));
     if (most_slices < 2) {

@@ -4,6 +4,7 @@
 
 #include <reckon/base/tuning/gpu.hpp>
 #include <reckon/gpu/kernels/packs.hpp>
+#include <reckon/gpu/kernels/warp.hpp>
 #include <reckon/input/runs.hpp>
 
 namespace reckon::detail {
@@ -75,7 +76,10 @@ public:
   /// Loads this thread's elements of [begin, end), and calls visitor(for_each) for at most
   /// `per_thread` of them at a time. for_each(take) calls take(i, elements...) for each of those
   /// indices. It reads no memory, so the visitor may call it more than once.
-  template <class Visitor>
+  ///
+  /// With `IsBrief`, every tile is loaded as a partial one is. A thread that has little to read
+  /// then waits for memory only once. The threads must be a power of two.
+  template <bool IsBrief = false, class Visitor>
   RECKON_HOST_DEVICE static void visit(const sources_type& sources, std::size_t begin,
                                        std::size_t end, thread_position at,
                                        const Visitor& visitor) {
@@ -85,19 +89,28 @@ public:
     }
     const std::size_t tile = depth * at.threads;
     std::size_t first = at.block * tile + at.thread;
-    RECKON_DETAIL_NO_UNROLL
-    for (; first + (tile - at.threads) < shape.packs; first += at.blocks * tile) {
-      visit_rows<depth>(sources, begin + shape.index_of_pack(first), at.threads, depth, visitor);
-    }
-    // The last, partial tile has its own loop. With bounds checks in the loop above, nvcc would
-    // wait for each load before it tests the next.
-    if constexpr (depth > 1) {
-      constexpr unsigned few = depth > 3 ? 3 : depth - 1;
+    if constexpr (IsBrief) {
       RECKON_DETAIL_NO_UNROLL
-      for (; first < shape.packs; first += few * at.threads) {
-        const std::size_t left = shape.packs - first;
-        const unsigned rows = left > 2 * at.threads ? 3 : left > at.threads ? 2 : 1;
-        visit_rows<few>(sources, begin + shape.index_of_pack(first), at.threads, rows, visitor);
+      for (; first < shape.packs; first += at.blocks * tile) {
+        const auto left = static_cast<unsigned>(smaller(shape.packs - first, tile));
+        visit_rows<depth>(sources, begin + shape.index_of_pack(first), at.threads,
+                          ((left - 1) >> team_shape::log2(at.threads)) + 1, visitor);
+      }
+    } else {
+      RECKON_DETAIL_NO_UNROLL
+      for (; first + (tile - at.threads) < shape.packs; first += at.blocks * tile) {
+        visit_rows<depth>(sources, begin + shape.index_of_pack(first), at.threads, depth, visitor);
+      }
+      // The last, partial tile has its own loop. With bounds checks in the loop above, nvcc would
+      // wait for each load before it tests the next.
+      if constexpr (depth > 1) {
+        constexpr unsigned few = depth > 3 ? 3 : depth - 1;
+        RECKON_DETAIL_NO_UNROLL
+        for (; first < shape.packs; first += few * at.threads) {
+          const std::size_t left = shape.packs - first;
+          const unsigned rows = left > 2 * at.threads ? 3 : left > at.threads ? 2 : 1;
+          visit_rows<few>(sources, begin + shape.index_of_pack(first), at.threads, rows, visitor);
+        }
       }
     }
     // The elements at the unaligned ends go last, when their neighbours have brought them to the
@@ -232,7 +245,7 @@ struct tiling<indexed_tuple<Indices, Sources...>, BytesInFlight>
   using of_piece = run_tiling<tuple<run_source<Sources>...>, BytesInFlight>;
   static constexpr std::size_t per_thread = of_piece::per_thread;
 
-  template <class Visitor>
+  template <bool IsBrief = false, class Visitor>
   RECKON_HOST_DEVICE static void visit(const tuple<Sources...>& sources, std::size_t begin,
                                        std::size_t end, thread_position at,
                                        const Visitor& visitor) {
@@ -240,11 +253,14 @@ struct tiling<indexed_tuple<Indices, Sources...>, BytesInFlight>
     const std::size_t share = divide_up(end - begin, at.blocks * tile) * tile;
     begin += at.block * share;
     const auto visit_piece = [&](const auto& piece, std::size_t first, std::size_t count) {
-      of_piece::visit(piece, 0, count, {at.thread, at.threads, 0, 1}, [&](const auto& for_each) {
-        visitor([&](const auto& take) {
-          for_each([&](std::size_t i, const auto&... elements) { take(first + i, elements...); });
-        });
-      });
+      of_piece::template visit<IsBrief>(piece, 0, count, {at.thread, at.threads, 0, 1},
+                                        [&](const auto& for_each) {
+                                          visitor([&](const auto& take) {
+                                            for_each([&](std::size_t i, const auto&... elements) {
+                                              take(first + i, elements...);
+                                            });
+                                          });
+                                        });
     };
     detail::for_each_run(sources, begin, smaller(begin + share, end), visit_piece);
   }

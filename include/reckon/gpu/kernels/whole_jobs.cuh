@@ -25,6 +25,7 @@ struct whole_plan {
   using first_pass = estimate_pass<parts, Input>;
   using estimate = first_pass::stored;
   static constexpr bool has_sums = parts::has_sums;
+  static constexpr bool has_several_steps = has_sums || has_gathers<Input>;
 
   static constexpr unsigned estimate_threads = sizeof(estimate) > tuning::most_in_small_totals
                                                    ? tuning::threads_for_large_totals
@@ -71,13 +72,14 @@ struct whole_plan {
         posts <= larger(most_posting_blocks, tuning::tiles_always_posted)) {
       posting_blocks = static_cast<unsigned>(smaller(posts, most_posting_blocks));
     }
+    if (has_several_steps && allows_crews && of.length <= tuning::most_crew_elements &&
+        !(has_sums && skips_pass_one)) {
+      constexpr std::size_t tile =
+          tuning::crew_threads * crew_estimate_pass<R, Input>::tiles::per_thread;
+      blocks_in_crew =
+          crew_blocks(of.length <= 2 * tile ? 1 : divide_up(of.length, tile), multiprocessors);
+    }
     if constexpr (parts::has_sums) {
-      if (allows_crews && of.length <= tuning::most_crew_elements && !skips_pass_one) {
-        constexpr std::size_t tile =
-            tuning::crew_threads * crew_estimate_pass<R, Input>::tiles::per_thread;
-        blocks_in_crew =
-            crew_blocks(of.length <= 2 * tile ? 1 : divide_up(of.length, tile), multiprocessors);
-      }
       using second_pass = exact_pass<parts, Input>;
       const std::size_t blocks_each =
           !parts::has_plain_sums ? tuning::exact_blocks_per_multiprocessor
@@ -99,10 +101,10 @@ struct whole_plan {
   }
 
   void launch_crew([[maybe_unused]] std::byte* scratch, [[maybe_unused]] result* out) const {
-    if constexpr (has_sums) { // otherwise pass one is the only launch anyway
-      launch_kernel(call, where, whole_crew_kernel<R, Input>,
-                    {blocks_in_crew, tuning::crew_threads}, reduction, *input,
-                    reinterpret_cast<whole_scratch*>(scratch), out);
+    if constexpr (has_several_steps) {
+      launch_crew_kernel<whole_crew_kernel<R, Input>>(
+          call, where, blocks_in_crew, tuning::crew_threads, reduction, *input,
+          reinterpret_cast<whole_scratch*>(scratch), out);
     }
   }
 
@@ -184,9 +186,8 @@ struct whole_totals {
 /// Enqueues the reduction into the device memory at `out`, and does not wait.
 template <class Plan>
 void whole_to_device(const Plan& plan, typename Plan::result* out) {
-  queued_scratch scratch(plan.call, plan.where, plan.device->whole_scratch);
-  detail::enqueue_passes(plan, scratch.memory(), out);
-  scratch.launched(plan.call);
+  on_gpu::enqueue_to_device<whole_scratch>(plan, plan.device->whole_scratch, out,
+                                           result_array<typename Plan::result>{out, 1}, 1);
 }
 
 } // namespace reckon::detail::on_gpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <reckon/gpu/kernels/crew.cuh>
+#include <reckon/gpu/kernels/device_results.cuh>
 #include <reckon/gpu/kernels/estimate_pass.cuh>
 #include <reckon/gpu/kernels/exact_pass.cuh>
 #include <reckon/gpu/kernels/mailbox.cuh>
@@ -21,11 +22,12 @@ struct whole_scratch {
   static constexpr std::size_t partial_bytes =
       whole_scratch_size.bytes - whole_scratch_size.zero_bytes;
 
-  // These two members are zero between kernels.
+  // These three members are zero between kernels.
   alignas(16) unsigned ticket;
-  alignas(16) unsigned long long exact_totals[(whole_scratch_size.zero_bytes - 16 -
-                                               sizeof(meeting_point)) /
+  alignas(16) unsigned long long exact_totals[(whole_scratch_size.zero_bytes - 32 -
+                                               sizeof(call_status) - sizeof(meeting_point)) /
                                               8];
+  alignas(32) call_status gathers;
   meeting_point meeting;
 
   std::byte partials[partial_bytes];
@@ -194,15 +196,15 @@ __global__ void __launch_bounds__(Pass::threads)
 }
 
 template <reduction R, class Input>
-using crew_estimate_pass = estimate_pass<parts_for<R, Input>, Input, tuning::crew_bytes_in_flight>;
+using crew_estimate_pass = estimate_pass<parts_for<R, Input>, Input, true>;
 
 /// Both passes of a small input, which write the result to `out`.
 template <reduction R, class Input>
 __global__ void __launch_bounds__(tuning::crew_threads, 1)
     whole_crew_kernel(R reduction, Input input, whole_scratch* common, typename R::result* out) {
   using first = crew_estimate_pass<R, Input>;
-  using second = exact_pass<parts_for<R, Input>, Input, true>;
   constexpr unsigned threads = tuning::crew_threads;
+  await_earlier_kernels();
   crew team(&common->meeting);
   auto totals = first::empty();
   first::add(totals, input.formula, input.sources, 0, input.length,
@@ -212,19 +214,29 @@ __global__ void __launch_bounds__(tuning::crew_threads, 1)
   if (threadIdx.x == 0 && gridDim.x > 1) {
     partials[blockIdx.x] = totals;
   }
-  const bool is_undecided = team.meet([&] {
+  const result_array<typename R::result> results{out, 1};
+  [[maybe_unused]] const bool is_undecided = team.meet([&] {
     if (gridDim.x > 1) {
       totals = merge_partials<first, threads>(partials);
     }
-    if (threadIdx.x != 0) {
-      return false;
+    bool goes_on = false;
+    if (threadIdx.x == 0) {
+      const auto value = first::answer_of(reduction, input.length, totals).value;
+      *out = value;
+      goes_on = needs_pass_two(value);
     }
-    const auto value = first::answer_of(reduction, input.length, totals).value;
-    *out = value;
-    return needs_pass_two(value);
+    return check_unless<Input>(goes_on, common->gathers, results, 1);
   });
-  if (is_undecided && threadIdx.x < second::threads) { // there is no room for other warps' limbs
+  if constexpr (parts_for<R, Input>::has_sums) {
+    using second = exact_pass<parts_for<R, Input>, Input, true>;
+    if (!is_undecided ||
+        threadIdx.x >= second::threads) { // there is no room for other warps' limbs
+      return;
+    }
     add_exactly<second>(reduction, input, common, nullptr, out, team.place());
+    if constexpr (has_gathers<Input>) {
+      team.meet([&] { return check_unless<Input>(false, common->gathers, results, 1); });
+    }
   }
 }
 

@@ -27,7 +27,7 @@ struct scratch_size {
 };
 
 inline constexpr scratch_size whole_scratch_size{256U << 10, 4U << 10, 8U << 10};
-inline constexpr scratch_size lines_scratch_size{8U << 20, 128U << 10, 16U << 10};
+inline constexpr scratch_size lines_scratch_size{10U << 20, 1152U << 10, 16U << 10};
 
 /// Scratch buffers of one size. Reductions that are in progress on different streams each get their
 /// own.

@@ -7,6 +7,7 @@
 #include <reckon/gpu/runtime/context.hpp>
 #include <reckon/gpu/runtime/device_state.hpp>
 #include <reckon/gpu/runtime/memory_pool.hpp>
+#include <reckon/gpu/runtime/pinned.hpp>
 #include <reckon/gpu/runtime/status.hpp>
 #include <reckon/gpu/runtime/transfer.hpp>
 

@@ -97,10 +97,29 @@ public:
         own[bin].clear();
       }
       auto seen = finite_range::empty();
-      for_each_row(rows_, share, [own, &seen](std::size_t key, payload x) {
+      const auto add = [own, &seen](std::size_t key, payload x) {
         own[key].add(as_double(x));
         seen.add(std::same_as<payload, double> ? as_double(x) : 0, 0); // floats cannot overflow
-      });
+      };
+      if (bins * sizeof(sum) <= tuning::most_cached_bin_bytes) {
+        for_each_row(rows_, share, add);
+      } else {
+        // Each term waits in a ring while its bin is on the way to the cache.
+        keyed_term<payload> ring[tuning::terms_awaiting_bins];
+        std::size_t count = 0;
+        for_each_row(rows_, share, [own, &add, &ring, &count](std::size_t key, payload x) {
+          __builtin_prefetch(&own[key]);
+          __builtin_prefetch(&own[key].lost);
+          keyed_term<payload>& slot = ring[count % tuning::terms_awaiting_bins];
+          if (count++ >= tuning::terms_awaiting_bins) {
+            add(slot.key, slot.payload);
+          }
+          slot = {static_cast<std::uint32_t>(key), x};
+        });
+        for (std::size_t i = 0; i < smaller(count, tuning::terms_awaiting_bins); ++i) {
+          add(ring[i].key, ring[i].payload);
+        }
+      }
       atomic_max(range.highest, seen.highest);
     });
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reckon/gpu/kernels/elementwise.cuh>
+#include <reckon/keys/gpu/grid_bins.cuh>
 #include <reckon/keys/gpu/row_tile.cuh>
 #include <reckon/keys/tuning.hpp>
 
@@ -10,63 +11,6 @@
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
-
-/// The band_totals of all the bins, as three arrays: the low halves of the sums, the high halves,
-/// and the states. They start as zeros.
-struct grid_bins {
-  static constexpr std::size_t words_per_bin = 3;
-
-  std::uint64_t* words;
-  std::size_t count;
-  std::size_t most_terms;
-  keyed_status* status;
-
-  template <real T>
-  [[nodiscard]] __device__ sum_band<T> band() const {
-    return {status->highest_level, most_terms};
-  }
-
-  __device__ void add(std::size_t bin, const band_total& total) const {
-    constexpr std::uint64_t flags = (1U << bin_flag_bits) - 1;
-    atomic_or(words[2 * count + bin], total.state & flags);
-    if (total.count() != 0) {
-      atomic_add(words[2 * count + bin], total.state & ~flags);
-    }
-    add_to_sum(bin, total.sum);
-  }
-
-  /// Returns whether the low half was zero, as the first addition finds it.
-  __device__ bool add_to_sum(std::size_t bin, int128 amount) const {
-    const auto low = static_cast<std::uint64_t>(amount);
-    const std::uint64_t old = atomic_add(words[bin], low);
-    atomic_add(words[count + bin],
-               static_cast<std::uint64_t>(amount >> 64) + (old + low < low ? 1 : 0));
-    return old == 0;
-  }
-
-  __device__ band_total operator[](std::size_t bin) const {
-    return {static_cast<int128>(uint128{words[count + bin]} << 64 | words[bin]),
-            words[2 * count + bin]};
-  }
-};
-
-/// One of the grid's bins, to which sum_band can add a single term.
-struct grid_bin {
-  grid_bins all;
-  std::size_t bin;
-
-  __device__ void count_one() const {
-    atomic_add(all.words[2 * all.count + bin], std::uint64_t{1} << bin_flag_bits);
-  }
-
-  __device__ void note(unsigned flags) const { atomic_or(all.words[2 * all.count + bin], flags); }
-
-  __device__ void add(std::int64_t value, unsigned shift) const {
-    if (all.add_to_sum(bin, int128{value} << shift)) {
-      note(bin_has_term);
-    }
-  }
-};
 
 /// Returns the highest level of this thread's rows. The blocks stride over the tiles.
 template <unsigned Threads, class Rows>
@@ -163,7 +107,7 @@ __global__ void __launch_bounds__(Threads, 1)
     for (unsigned bin = threadIdx.x; bin < bucket_bins; bin += Threads) {
       const band_total total = own_bins[bin].total();
       if (total.state != 0) {
-        bins.add(std::size_t{first_bin} + bin, total);
+        bins.add(std::size_t{first_bin} + bin, total, band.digits());
         own_bins[bin] = band_bin::empty();
       }
     }
@@ -175,7 +119,7 @@ __global__ void __launch_bounds__(tuning::loop_threads)
     finish_bins_kernel(grid_bins bins, Finisher finish) {
   const sum_band<T> band = bins.band<T>();
   for (std::size_t bin = index_in_grid(); bin < bins.count; bin += threads_in_grid()) {
-    const band_total total = bins[bin];
+    const band_total total = bins.total_of(bin, band.digits());
     finish(bin, count_for<Finisher>(total), band.enclose(total));
   }
 }

@@ -39,40 +39,52 @@ struct exact_bin {
   }
 };
 
-/// What pass one leaves for pass two about a bin.
-struct bin_note {
-  static constexpr std::uint32_t decided = ~0U;
-
-  std::uint32_t rank; ///< among the undecided bins
-  std::uint32_t count;
+/// Where a crew's bins lie.
+struct crew_bins {
+  std::uint64_t* words;
+  bool are_zero; ///< at the start; the kernel must then leave them so
+  /// For pass two, which may take over the bins' digits. If this cannot hold every undecided bin,
+  /// that pass goes in rounds.
+  std::uint64_t* room;
+  std::size_t room_bytes;
 };
 
-/// The steps, for one block. Scratch holds a note for each bin, and then pass one's totals, whose
-/// room pass two takes over. If that cannot hold every undecided bin, pass two goes in rounds.
+/// The steps, for one block.
 template <unsigned Threads, class Rows, class Finisher>
 class crew_sums {
   using term = Rows::payload;
 
 public:
-  __device__ crew_sums(const Rows& rows, const Finisher& finish, lines_scratch* common)
-      : rows_(rows), finish_(finish), team_(&common->meeting),
-        status_(reinterpret_cast<keyed_status*>(&common->notes)),
-        notes_(reinterpret_cast<bin_note*>(&common->partials)),
-        words_(reinterpret_cast<std::uint64_t*>(notes_ + rows.bins)) {
+  __device__ crew_sums(const Rows& rows, const Finisher& finish, const crew_bins& memory,
+                       lines_scratch* common)
+      : rows_(rows), finish_(finish), memory_(memory), team_(&common->meeting),
+        status_(reinterpret_cast<keyed_status*>(&common->notes)) {
     static_assert(sizeof(keyed_status) <= sizeof common->notes);
   }
 
   __device__ void run(const key_report& report) {
-    find_level();
-    if (!team_.meet()) {
+    const unsigned sampled = sampled_level();
+    const bool has_guess = sampled > sum_band<term>::level_of(0);
+    if (!has_guess) { // the input is so sparse that its sample has only zeros
+      publish_level(highest_level_of<Threads>(rows_), status_);
+    }
+    if (!memory_.are_zero) {
+      zero(memory_.words, rows_.bins * grid_bins::words_per_bin);
+    }
+    if ((!has_guess || !memory_.are_zero) && !team_.meet()) {
       return;
     }
-    const sum_band<term> band(status_->highest_level, rows_.size);
+    const sum_band<term> band(has_guess
+                                  ? sum_band<term>::above(sampled, tuning::levels_above_sample)
+                                  : status_->highest_level,
+                              rows_.size);
     add_to_bins(band);
     // One block finishes a few bins in less time than a meeting takes.
     const bool leader_finishes = rows_.bins <= Threads;
     if (!leader_finishes) {
-      team_.meet();
+      if (!team_.meet()) {
+        return;
+      }
       finish_bins(band, team_.place());
     }
     if (!team_.meet([this, &band, &report, leader_finishes] {
@@ -84,18 +96,20 @@ public:
         })) {
       return;
     }
-    const auto room = static_cast<unsigned>(
-        (lines_scratch::partial_bytes - rows_.bins * sizeof(bin_note)) / sizeof(exact_bin<term>));
+    const auto room = static_cast<unsigned>(memory_.room_bytes / sizeof(exact_bin<term>));
     const unsigned undecided = status_->any_undecided;
 #pragma unroll 1
     for (unsigned first = 0; first < undecided; first += room) {
+      if (first != 0) {
+        team_.meet();
+      }
       add_exactly(first, smaller<unsigned>(room, undecided - first));
     }
   }
 
 private:
   [[nodiscard]] __device__ grid_bins bins() const {
-    return {words_, rows_.bins, rows_.size, status_};
+    return {memory_.words, rows_.bins, rows_.size, status_};
   }
 
   [[nodiscard]] __device__ std::size_t share_end(unsigned blocks_before) const {
@@ -114,19 +128,24 @@ private:
     }
   }
 
-  __device__ void zero_words(std::size_t count) const {
-    for_each(team_.place(), count, [this](unsigned i) { words_[i] = 0; });
+  __device__ void zero(std::uint64_t* words, std::size_t count) const {
+    for_each(team_.place(), count, [words](unsigned i) { words[i] = 0; });
   }
 
-  __device__ void find_level() const {
-    zero_words(rows_.bins * grid_bins::words_per_bin);
-    using tile = row_tile<tuning::band_rows_in_flight, Threads, term>;
-    unsigned level = 0;
-#pragma unroll 1
-    for (std::size_t first = begin(); first < end(); first += tile::size) {
-      level = tile(rows_, first, end()).highest_level(level);
+  /// Finding the highest level would take a meeting, so each block reads the same sample of rows,
+  /// one from each of `Threads` stretches. A term above the band leaves its bin to pass two.
+  [[nodiscard]] __device__ unsigned sampled_level() const {
+    __shared__ unsigned of_warp[Threads / warp_size];
+    const unsigned each = (static_cast<unsigned>(rows_.size) - 1) / Threads + 1;
+    const unsigned row = threadIdx.x * each + __umulhi(threadIdx.x * 0x9E3779B9U, each);
+    const keyed_term<term> got = rows_[smaller(row, rows_.size - 1)];
+    const unsigned level =
+        highest_in_warp(got.key < most_bins ? sum_band<term>::level_of(got.payload) : 0);
+    if (threadIdx.x % warp_size == 0) {
+      of_warp[threadIdx.x / warp_size] = level;
     }
-    publish_level(level, status_);
+    __syncthreads();
+    return highest_in_warp(of_warp[threadIdx.x % (Threads / warp_size)]);
   }
 
   /// The terms of one bin take turns in global memory, so a common key must not go straight there.
@@ -149,32 +168,36 @@ private:
           if (owner == key || owner == no_owner) {
             band.template add<Finisher::needs_count>(own[key % room], x);
           } else {
-            const grid_bin shared_by_all{bins(), key};
+            const grid_bin shared_by_all{bins(), key, band.digits()};
             band.template add<Finisher::needs_count>(shared_by_all, x);
           }
         });
     for (unsigned i = threadIdx.x; i < used; i += Threads) {
       if (const band_total total = own[i].total(); total.state != 0) {
-        bins().add(owners[i], total);
+        bins().add(owners[i], total, band.digits());
       }
     }
   }
 
+  /// Leaves each state zero. For an undecided bin, its halves instead hold one more than the bin's
+  /// rank among those, and its count.
   __device__ void finish_bins(const sum_band<term>& band, block_place at) const {
     const bool has_bad_key = status_->first_bad.get() != npos;
     for_each(at, rows_.bins, [this, &band, has_bad_key](unsigned bin) {
-      const band_total total = bins()[bin];
+      const band_total total = bins().total_of(bin, band.digits(), memory_.are_zero);
       const std::size_t count = count_for<Finisher>(total);
-      bin_note note{bin_note::decided, static_cast<std::uint32_t>(count)};
+      std::uint64_t note = 0;
       if (has_bad_key) {
         finish_.spoil(bin);
       } else if (const auto value = finish_.value_of(bin, count, band.enclose(total));
                  needs_pass_two(value)) {
-        note.rank = atomic_add(status_->any_undecided, 1U);
+        note = std::uint64_t{atomic_add(status_->any_undecided, 1U) + 1} << 32 | count;
       } else {
         finish_.store(bin, value);
       }
-      notes_[bin] = note;
+      if (note != 0 || bins().state_of(bin) != 0) {
+        bins().state_of(bin) = note;
+      }
     });
   }
 
@@ -196,56 +219,63 @@ private:
 
   /// One round of pass two, for `count` undecided bins from rank `first` on.
   __device__ void add_exactly(unsigned first, unsigned count) {
-    auto* const sums = reinterpret_cast<exact_bin<term>*>(words_);
-    zero_words(count * sizeof(exact_bin<term>) / 8);
+    auto* const sums = reinterpret_cast<exact_bin<term>*>(memory_.room);
+    const auto slot_of = [this, first](unsigned bin) {
+      return static_cast<unsigned>(bins().state_of(bin) >> 32) - 1 - first;
+    };
+    zero(memory_.room, count * sizeof(exact_bin<term>) / 8);
     team_.meet([this] {
       if (threadIdx.x == 0) { // every block has read it by now
         *status_ = {};
       }
       return true;
     });
-    for_each(team_.place(), rows_.size, [this, sums, first, count](unsigned row) {
+    for_each(team_.place(), rows_.size, [this, sums, &slot_of, count](unsigned row) {
       if (const keyed_term<term> got = rows_[row]; got.key < most_bins) {
-        if (const unsigned slot = notes_[got.key].rank - first; slot < count) {
+        if (const unsigned slot = slot_of(got.key); slot < count) {
           sums[slot].add(got.payload);
         }
       }
     });
     team_.meet();
-    for_each(team_.place(), rows_.bins, [this, sums, first, count](unsigned bin) {
-      const bin_note note = notes_[bin];
-      if (const unsigned slot = note.rank - first; slot < count) {
+    for_each(team_.place(), rows_.bins, [this, sums, &slot_of, count](unsigned bin) {
+      if (const unsigned slot = slot_of(bin); slot < count) {
+        exact_bin<term> own = sums[slot]; // rounding would be slow in global memory
+        auto totals = detail::tuple_of(own.carried());
         if (finish_.seeds != nullptr) {
-          sums[slot].add(static_cast<term>(finish_.seeds[bin * finish_.step]));
+          member<0>(totals).add(static_cast<term>(finish_.seeds[bin * finish_.step]));
         }
-        auto totals = detail::tuple_of(sums[slot].carried());
-        const std::size_t terms = note.count + (finish_.seeds != nullptr ? 1 : 0);
+        const std::size_t terms =
+            static_cast<std::uint32_t>(bins().state_of(bin)) + (finish_.seeds != nullptr ? 1 : 0);
+        bins().state_of(bin) = 0;
         finish_.store(bin, conclude(finish_.reduction, terms, totals).value);
       }
     });
-    team_.meet();
   }
 
   const Rows& rows_;
   const Finisher& finish_;
+  const crew_bins& memory_;
   crew team_;
   keyed_status* status_; ///< its any_undecided counts the undecided bins
-  bin_note* notes_;
-  std::uint64_t* words_;
 };
 
 template <unsigned Threads, class Rows, class Finisher>
 __global__ void __launch_bounds__(Threads, 1)
-    crew_sums_kernel(Rows rows, Finisher finish, key_report report, lines_scratch* common) {
-  crew_sums<Threads, Rows, Finisher>(rows, finish, common).run(report);
+    crew_sums_kernel(Rows rows, Finisher finish, key_report report, crew_bins memory,
+                     lines_scratch* common) {
+  await_earlier_kernels();
+  crew_sums<Threads, Rows, Finisher>(rows, finish, memory, common).run(report);
 }
 
+inline constexpr std::size_t crew_bin_bytes = 8 * grid_bins::words_per_bin;
+
+/// Bins that do not fit in scratch must not outnumber the rows, so that memory follows the terms.
 inline bool suits_crew_sums(std::size_t rows, std::size_t bins) {
-  constexpr std::size_t bytes_per_bin = sizeof(bin_note) + 8 * grid_bins::words_per_bin;
-  return allows_crews && rows != 0 && bins != 0 &&
-         bins <= lines_scratch::partial_bytes / bytes_per_bin &&
-         rows <= (bins <= tuning::bins_in_crew_block ? tuning::most_crew_rows_in_few_bins
-                                                     : tuning::most_crew_rows_in_many_bins);
+  static_assert(tuning::most_crew_rows <= band_digits::most_additions);
+  return allows_crews && rows != 0 && bins != 0 && rows <= tuning::most_crew_rows &&
+         bins <= larger(lines_scratch::partial_bytes / crew_bin_bytes,
+                        smaller(rows, tuning::most_crew_bins));
 }
 
 /// Enqueues the whole reduction, which must suit. It does not use the finisher's status.
@@ -260,9 +290,22 @@ void enqueue_crew_sums(call_name call, const gpu_place& where, const Rows& rows,
       has_few ? divide_up(rows.size, larger(rows.bins, tuning::least_crew_block_rows))
               : divide_up(larger(rows.size, rows.bins), threads);
   queued_scratch scratch(call, where, device.lines_scratch);
-  launch_kernel(call, where, crew_sums_kernel<threads, Rows, Finisher>,
-                {crew_blocks(wanted, device.multiprocessors), threads}, rows, finish, report,
-                reinterpret_cast<lines_scratch*>(scratch.memory()));
+  auto* const common = reinterpret_cast<lines_scratch*>(scratch.memory());
+  auto* spare = reinterpret_cast<std::uint64_t*>(&common->partials);
+  std::size_t spare_bytes = lines_scratch::partial_bytes;
+  temporary_array<std::uint64_t, gpu> more;
+  if (rows.bins * crew_bin_bytes > spare_bytes) {
+    spare_bytes = rows.bins * crew_bin_bytes + rows.size * tuning::crew_room_for_a_row;
+    more = {call, spare_bytes / 8, where};
+    spare = more.data();
+  }
+  const crew_bins memory =
+      rows.bins * crew_bin_bytes <= lines_scratch::zero_count
+          ? crew_bins{reinterpret_cast<std::uint64_t*>(&common->zeros), true, spare, spare_bytes}
+          : crew_bins{spare, false, spare + rows.bins, spare_bytes - 8 * rows.bins};
+  launch_crew_kernel<crew_sums_kernel<threads, Rows, Finisher>>(
+      call, where, crew_blocks(wanted, device.multiprocessors), threads, rows, finish, report,
+      memory, common);
   scratch.launched(call);
 }
 

@@ -5,6 +5,8 @@
 #include <reckon/gpu/kernels/launch.cuh>
 #include <reckon/gpu/runtime/runtime.hpp>
 #include <reckon/keys/gpu/band_kernels.cuh>
+#include <reckon/keys/gpu/block_grouping.cuh>
+#include <reckon/keys/gpu/crew_sums.cuh>
 #include <reckon/keys/gpu/partition_kernels.cuh>
 
 #include <cuda_runtime.h>
@@ -14,9 +16,9 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail {
 
-/// keys/cpu/grouping.hpp documents each member. The rows are partitioned by the top bits of
-/// their keys first. estimate_sums() stops once a bucket's bins fit in shared memory, and finish()
-/// goes on from there.
+/// keys/cpu/grouping.hpp documents each member, and keyed_call the two for one launch. The rows are
+/// partitioned by the top bits of their keys first. estimate_sums() stops once a bucket's bins fit
+/// in shared memory, and finish() goes on from there.
 template <class Rows>
 class grouping<gpu, Rows> {
   using payload = Rows::payload;
@@ -28,6 +30,16 @@ public:
       : call_(call), where_(where), scope_(on_gpu::enter(call, where)),
         device_(&on_gpu::device_state::of(call, where)), rows_(rows), status_(status),
         shift_(static_cast<unsigned>(std::bit_width(larger(rows.bins, 1) - 1))) {}
+
+  static bool suits_one_launch(const Rows& rows) {
+    return on_gpu::suits_crew_sums(rows.size, rows.bins);
+  }
+
+  template <class Finisher>
+  static void sum_at_once(call_name call, const place<gpu>& where, const Rows& rows,
+                          const Finisher& finish, const key_report& report) {
+    on_gpu::enqueue_crew_sums(call, where, rows, finish, report);
+  }
 
   [[nodiscard]] bool suits_estimate() const { return rows_.bins != 0; }
 
@@ -58,6 +70,14 @@ public:
   }
 
   grouped<payload, gpu> finish(bool if_undecided) {
+    if (on_gpu::allows_crews && !has_status_ && rows_.size <= tuning::most_rows_for_one_block &&
+        rows_.bins <= tuning::most_bins_for_one_block) {
+      done_ = {{call_, rows_.size, where_}, {call_, rows_.bins + 1, where_}};
+      launch(on_gpu::block_grouping_kernel<threads, settled_rows<Rows>>, 1,
+             settled_memory(call_, rows_, where_).rows(), done_.payloads.data(),
+             done_.offsets.data(), status_);
+      return std::move(done_);
+    }
     zero_status_once();
     partition_to(0, if_undecided);
     return std::move(done_);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <reckon/base/environment.hpp>
+#include <reckon/base/temporary_array.hpp>
+#include <reckon/cpu/kernels/kernels.hpp>
 #include <reckon/cpu/runtime/runtime.hpp>
 #include <reckon/series/tuning.hpp>
 #include <reckon/series/walk.hpp>
@@ -98,7 +100,13 @@ void walk_strip(Walker& walker, const Args& args,
         reader.read_strip(track, position - args.before, count, readable, &mine.oldest_entries[0]);
   }
   if constexpr (Walker::reads_entering) {
-    reader.read_strip(track, position + args.after, count, readable, &mine.entering_entries[0]);
+    // In a narrow window, most entering entries are also among the oldest.
+    const std::size_t known =
+        Walker::reads_oldest ? count - smaller(args.before + args.after, count) : 0;
+    std::memcpy(&mine.entering_entries[0], &mine.oldest_entries[0] + (count - known),
+                known * sizeof(typename Walker::entry));
+    reader.read_strip(track, position + args.after + known, count - known, readable,
+                      &mine.entering_entries[0] + known);
   }
   if constexpr (std::same_as<typename Walker::result, no_result>) {
     walker.walk(args, reader, mine, position, static_cast<unsigned>(count));
@@ -166,7 +174,8 @@ template <class Walker>
 namespace reckon::detail {
 
 template <>
-struct walks<cpu> {
+class walks<cpu> {
+public:
   /// How far apart a walker's limbs lie, if it has this many.
   template <unsigned Limbs>
   static constexpr int limb_stride = 1;
@@ -175,24 +184,56 @@ struct walks<cpu> {
   template <class Walker>
   static constexpr std::size_t strip_length = tuning::cpu_strip;
 
+  /// A call with up to `most_at_once` elements may take one launch.
+  walks(call_name call, const place<cpu>& where, const series_shape& shape,
+        std::size_t /*most_at_once*/)
+      : call_(call), where_(where), shape_(shape) {}
+
+  /// Whether finish() takes all the call's steps. Otherwise it takes only pass two.
+  static bool is_one_launch() { return false; }
+
   /// Returns a length of stretch that gives every thread work. It is a multiple of `unit`.
-  static std::size_t stretch_length(call_name /*call*/, const place<cpu>& /*where*/,
-                                    const series_shape& shape, std::size_t unit) {
+  [[nodiscard]] std::size_t stretch_length(std::size_t unit) const {
     const bool is_one_enough =
-        thread_count() == 1 || shape.tracks >= 2 * tuning::cpu_walkers * thread_count() ||
-        shape.tracks * shape.positions < tuning::least_pieces_to_share * tuning::cpu_stretch;
-    return divide_up(is_one_enough ? shape.positions : tuning::cpu_stretch, unit) * unit;
+        thread_count() == 1 || shape_.tracks >= 2 * tuning::cpu_walkers * thread_count() ||
+        shape_.tracks * shape_.positions < tuning::least_pieces_to_share * tuning::cpu_stretch;
+    return divide_up(is_one_enough ? shape_.positions : tuning::cpu_stretch, unit) * unit;
+  }
+
+  /// Call this once, and then finish(). `zero_bytes` must be a multiple of 128.
+  walk_room reserve(std::size_t zero_bytes, std::size_t node_bytes, bool /*has_pass_two*/) {
+    memory_ = {call_, zero_bytes + node_bytes, where_};
+    std::memset(memory_.data(), 0, zero_bytes);
+    return {memory_.data(), memory_.data() + zero_bytes};
   }
 
   /// Gives each of the stretches to a Walker, and need not wait. There must be one or more,
   /// and their length must be a multiple of the strip's unless the Walker reads no entries.
   template <class Walker, class Series>
-  static void run(call_name /*call*/, const place<cpu>& /*where*/, const Series& input,
-                  const Walker::args_type& args) {
+  static void run(const Series& input, const Walker::args_type& args) {
     if (!args.is_called_off()) {
       on_cpu::walk_all<Walker>(args, on_cpu::series_reader<typename Series::entry>::of(input));
     }
   }
+
+  template <class Function>
+  void for_each_index(std::size_t count, const Function& function) const {
+    kernels<cpu>::for_each_index(call_, where_, count, function);
+  }
+
+  /// Enqueues the rest of the call. If it `waits`, it returns the status.
+  template <class Series, class First, class Second>
+  call_status finish(const Series& input, const walk_args& common, const First& /*first*/,
+                     const Second& second, bool /*waits*/) const {
+    second.enqueue(*this, input);
+    return *common.marks.status;
+  }
+
+private:
+  call_name call_;
+  place<cpu> where_;
+  series_shape shape_;
+  temporary_array<std::byte, cpu> memory_;
 };
 
 } // namespace reckon::detail

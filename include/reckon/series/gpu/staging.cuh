@@ -42,18 +42,29 @@ __device__ void stage_entries(const Series& input, std::size_t track, std::size_
   if constexpr (plain_series<Series>) {
     if (input.uneven_length == 0) {
       const auto& leaf = member<0>(input.leaves);
+      const auto* const data = leaf.source.data;
+      std::size_t from = track * leaf.line_step + first * leaf.element_step;
+      const std::size_t next = step * leaf.element_step;
       if (readable.holds(first) && readable.holds(first + (Count - 1) * step)) {
-        const auto* from = leaf.source.data + track * leaf.line_step + first * leaf.element_step;
-        const std::size_t next = step * leaf.element_step;
+        const auto* address = data + from;
 #pragma unroll
-        for (unsigned j = 0; j < Count; ++j, from += j < Count ? next : 0) {
-          start_copy(&slot_of(j)->value.fields[0], from);
+        for (unsigned j = 0; j < Count; ++j, address += j < Count ? next : 0) {
+          start_copy(&slot_of(j)->value.fields[0], address);
         }
         return;
       }
+#pragma unroll 4
+      for (unsigned j = 0; j < Count; ++j, from += next, first += step) {
+        if (readable.holds(first)) {
+          start_copy(&slot_of(j)->value.fields[0], data + from);
+        } else {
+          *slot_of(j) = {};
+        }
+      }
+      return;
     }
   }
-  if (input.uneven_length != 0 || readable.begin == readable.end) {
+  if (plain_series<Series> || input.uneven_length != 0 || readable.begin == readable.end) {
 #pragma unroll 1
     for (unsigned j = 0; j < Count; ++j) {
       if (readable.holds(first + j * step)) {
@@ -64,7 +75,7 @@ __device__ void stage_entries(const Series& input, std::size_t track, std::size_
   }
   // A position that is not readable is replaced by the last, so that no load waits for a test.
   // A scan in place has not yet overwritten that one.
-  constexpr unsigned at_once = Count % 8 == 0 ? 8 : Count % 6 == 0 ? 6 : 2;
+  constexpr unsigned at_once = Count % 8 == 0 ? 8 : Count % 6 == 0 ? 6 : Count % 10 == 0 ? 10 : 2;
   static_assert(Count % at_once == 0);
 #pragma unroll 1
   for (unsigned done = 0; done < Count; done += at_once) {

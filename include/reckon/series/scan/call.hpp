@@ -189,11 +189,9 @@ private:
 
   template <bool HasTracks, class Series>
   void scan_as(const Series& terms, const scan_options<field>& asked) const {
-    scan_job<field, filters && floating<field>, View::kind != input_kind::whole, HasTracks, backend,
-             Series>
-        job(call_, out_.where, terms, asked);
-    two_passes(job);
-    if (checks_overflow_ && detail::downloaded(call_, job.status(), out_.where).any_overflow != 0) {
+    scan_job<field, filters && floating<field>, View::kind != input_kind::whole, HasTracks, backend>
+        job(call_, out_.where, asked);
+    if (job.run(terms, checks_overflow_).any_overflow != 0 && checks_overflow_) {
       fail<std::overflow_error>(call_, "a running sum does not fit the output's ", 8 * sizeof(Sum),
                                 "-bit integers; use a wider type, or map the elements to double");
     }

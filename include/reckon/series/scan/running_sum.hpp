@@ -104,6 +104,17 @@ public:
     return total_.value();
   }
 
+  /// For doubles: like add(), but with no branch. Returns whether it has set `sum`, and otherwise
+  /// leaves this object useless.
+  RECKON_HOST_DEVICE bool add_quickly(T x, T& sum) {
+    total_.sum.add(x);
+    total_.seen |= seen_plus;
+    sum = add_nearest(total_.sum.head, total_.sum.rest.up);
+    const T below = add_nearest(total_.sum.head, total_.sum.rest.down);
+    return to_bits(below) == to_bits(sum) && is_finite(sum) && !is_zero(sum) &&
+           !has_special(total_.seen);
+  }
+
   /// For integers: whether the sum would still fit a T after adding x.
   [[nodiscard]] RECKON_HOST_DEVICE bool fits_with(T x) const {
     scan_total<T> next = total_;
@@ -148,6 +159,14 @@ public:
     return result;
   }
 
+  RECKON_HOST_DEVICE bool add_quickly(T x, T& sum) {
+    recent_.add(as_term(x));
+    enclosure<0> loose = loose_start_;
+    loose.merge(recent_);
+    sum = narrow<T>(loose.up);
+    return to_bits(narrow<T>(loose.down)) == to_bits(sum) && is_finite(sum);
+  }
+
 private:
   enclosure<1> start_;
   enclosure<0> loose_start_;
@@ -174,6 +193,30 @@ struct running_outputs {
     } else {
       return false;
     }
+  }
+
+  /// Replaces some floating-point terms with their outputs, with no branch between them. If any
+  /// needs more care, this changes nothing, and returns false. An absent term is a NaN, and does.
+  template <std::size_t Count>
+  RECKON_HOST_DEVICE bool takes_all(T (&terms)[Count], bool is_exclusive) {
+    running_outputs tried = *this;
+    T outputs[Count];
+    unsigned decided = 0;
+    RECKON_DETAIL_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) {
+      const T before = tried.last;
+      decided += tried.sum.add_quickly(terms[k], tried.last) ? 1U : 0U;
+      outputs[k] = is_exclusive ? before : tried.last;
+    }
+    if (decided != Count || needs_pass_two(last)) { // that would be an exclusive sum's first output
+      return false;
+    }
+    *this = tried;
+    RECKON_DETAIL_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) {
+      terms[k] = outputs[k];
+    }
+    return true;
   }
 
   RECKON_HOST_DEVICE T next(T term, bool is_exclusive) {

@@ -1,14 +1,14 @@
 // The walker for running sums, in either pass, and the formula that makes their terms.
 #pragma once
 
-#include <reckon/series/pyramid.hpp>
+#include <reckon/series/pass.hpp>
 #include <reckon/series/scan/balanced_sum.hpp>
 #include <reckon/series/scan/running_sum.hpp>
 
 namespace reckon::detail {
 
 /// A back end's part in a running sum. `has_one_pass<T>` says whether results of type T need no
-/// pass one, and `exact_walker<T, Filters>` is the walker for pass two.
+/// pass one, `first_pass` is that pass, and `exact_walker` is the walker for pass two.
 template <class Backend>
 struct scans;
 

@@ -9,15 +9,39 @@
 
 namespace reckon::detail {
 
+/// The adder of pass one.
+template <class Parts, class Entry>
+using merging_adder =
+    estimate_adder<watched_parts<Parts, typename decltype(Entry::value)::field_type>>;
+
+/// Returns the result of the window at a position from its totals in pass one, or undecided().
+template <class Parts, reduction R, class Adder>
+RECKON_HOST_DEVICE R::result
+finish_window(const windows_args<R, Adder>& args, const typename Adder::totals& totals,
+              [[maybe_unused]] std::size_t track, std::size_t position, const line_span& line) {
+  const position_range window = args.window_at(position, line);
+  auto sums = with_special_sums<Parts>(totals);
+  // A window is never empty. larger() tells the compiler so, and with no filter a min or max then
+  // need not compute the length.
+  auto got = conclude(args.reduction, larger(window.end - window.begin, 1), sums);
+  if constexpr (finds_position<R>) {
+    got.value -= got.value != npos ? window.begin : 0;
+  } else if constexpr (integer<typename R::result> && sizeof totals >= sizeof(int128)) {
+    if (got.why == defect::overflow) {
+      args.marks.status->defects.atomic_merge(
+          first_defect::at(args.out.index_of(args.shape, track, position), got.why));
+    }
+  }
+  return got.value;
+}
+
 /// Pass one. A pivot divides each window in two. The totals from the pivot on grow by the entering
 /// element at each step. Those before the pivot are added up backwards, a strip at a time, and kept
 /// in the strip. When the window has moved past the pivot, a new one is put near the window's end.
 template <reduction R, class Parts, class Entry>
 class pivot_walker : public walker_base<Entry> {
-  using field = decltype(Entry::value)::field_type;
-
 public:
-  using adder = estimate_adder<watched_parts<Parts, field>>;
+  using adder = merging_adder<Parts, Entry>;
   using args_type = windows_args<R, adder>;
   using result = R::result;
   using spare = adder::totals;
@@ -120,21 +144,9 @@ private:
       }
       spare totals = strip.spare(k);
       merge_totals(totals, from_pivot_);
-      const position_range window = args.window_at(position + k, line_);
-      auto sums = with_special_sums<Parts>(totals);
-      // A window is never empty. larger() tells the compiler so, and with no filter a min or max
-      // then need not compute the length.
-      auto got = conclude(args.reduction, larger(window.end - window.begin, 1), sums);
-      if constexpr (finds_position<R>) {
-        got.value -= got.value != npos ? window.begin : 0;
-      } else if constexpr (integer<result> && sizeof(spare) >= sizeof(int128)) {
-        if (got.why == defect::overflow) {
-          args.marks.status->defects.atomic_merge(
-              first_defect::at(args.out.index_of(args.shape, track_, position + k), got.why));
-        }
-      }
-      any_undecided = any_undecided || needs_pass_two(got.value);
-      strip.put(k, got.value);
+      const result got = detail::finish_window<Parts>(args, totals, track_, position + k, line_);
+      any_undecided = any_undecided || needs_pass_two(got);
+      strip.put(k, got);
     }
     if (any_undecided) {
       args.marks.set(track_, {position + begin, position + end});
@@ -149,15 +161,20 @@ private:
   std::size_t next_entering_; ///< the end of the window for which the pivot was chosen
 };
 
-/// Pass two. It adds up each undecided window afresh.
+/// Adds up each window afresh. In pass two, `Stride` is that of the limbs, and it takes only the
+/// undecided windows. A stride of 0 selects pass one, for a small input on the GPU: this walker
+/// starts at once, so every window can have a thread of its own.
 template <reduction R, class Parts, class Entry, int Stride>
 class afresh_walker : public walker_base<Entry> {
 public:
-  using adder = exact_adder<Parts, Stride>;
+  using adder = std::conditional_t<Stride == 0, merging_adder<Parts, Entry>,
+                                   exact_adder<Parts, larger<int>(Stride, 1)>>;
   using args_type = windows_args<R, adder>;
   static constexpr unsigned limbs = adder::limbs;
 
-  static constexpr std::size_t group_for(std::size_t /*strip*/) { return tuning::group_for_limbs; }
+  static constexpr std::size_t group_for(std::size_t /*strip*/) {
+    return Stride == 0 ? tuning::least_group_for_pivots : tuning::group_for_limbs;
+  }
 
   template <class Reader>
   RECKON_HOST_DEVICE void start(const args_type& args, const Reader& /*reader*/,
@@ -175,15 +192,26 @@ public:
       if (position == line_.end) {
         line_ = args.shape.line_after(line_);
       }
-      if (!args.has_result(position, line_)) {
+      const std::size_t index = args.out.index_of(args.shape, track_, position);
+      if (index == npos) {
         continue;
       }
-      auto& got = args.out.first[args.out.index_of(args.shape, track_, position) * args.out.step];
-      if (needs_pass_two(got)) {
+      auto& stored = args.out.first[index * args.out.step];
+      if (line_.is_gap) {
+        stored = result_traits<typename R::result>::none();
+      } else if (Stride == 0 || needs_pass_two(stored)) {
         const position_range window = args.window_at(position, line_);
         auto totals = adder::cleared(limbs_);
         args.sums.add_range(totals, reader, track_, window);
-        got = conclude(args.reduction, window.end - window.begin, totals).value;
+        if constexpr (Stride == 0) {
+          const auto got = detail::finish_window<Parts>(args, totals, track_, position, line_);
+          stored = got;
+          if (needs_pass_two(got)) {
+            args.marks.set(track_, {position, position + 1});
+          }
+        } else {
+          stored = conclude(args.reduction, window.end - window.begin, totals).value;
+        }
       }
     }
   }

@@ -37,11 +37,13 @@ struct window_layout {
             shape.tracks * (shape.positions - lines * dropped)};
   }
 
-  template <class Walker, class Backend>
-  [[nodiscard]] pyramid_shape pyramid_for() const {
-    constexpr std::size_t group = Walker::group_for(walks<Backend>::template strip_length<Walker>);
-    return pyramid_shape::of(shape, group, before % group,
-                             smaller(before + after + 1, shape.line_length));
+  [[nodiscard]] std::size_t width() const { return smaller(before + after + 1, shape.line_length); }
+
+  /// The most elements for one launch, which adds up each window afresh.
+  [[nodiscard]] std::size_t most_at_once() const {
+    const std::size_t adds =
+        width() <= tuning::widest_with_no_pyramid ? width() : tuning::adds_with_a_pyramid;
+    return tuning::most_adds_in_crew / (adds + tuning::adds_worth_a_window);
   }
 };
 
@@ -65,33 +67,47 @@ class windows_job {
   }
   using first_walker = decltype(walker_type<false>())::type;
   using second_walker = decltype(walker_type<true>())::type;
+  using crew_walker = afresh_walker<R, parts, entry, 0>;
 
 public:
-  static constexpr bool has_sums = parts::has_sums;
-
-  windows_job(call_name call, const place<Backend>& where, const R& reduction, const Series& input,
+  windows_job(call_name call, const place<Backend>& where, const R& reduction,
               const window_layout& layout, const series_output<typename R::result>& out)
       : reduction_(reduction), layout_(layout), out_(out),
-        first_length_(stretch_length(call, where, layout)),
-        walks_(call, where, input, layout.shape,
-               {layout.shape.tracks, layout.walked, second_length()},
-               {has_sums,
-                larger(bytes_of_pyramid<first_walker>(layout.pyramid_for<first_walker, Backend>()),
-                       bytes_of_pyramid<second_walker>(
-                           layout.pyramid_for<second_walker, Backend>()))}) {}
+        back_end_(call, where, layout.shape, layout.most_at_once()),
+        walks_(back_end_, layout.shape, {layout.shape.tracks, layout.walked, second_length()},
+               {parts::has_sums, larger(back_end_.is_one_launch() ? node_bytes<crew_walker>()
+                                                                  : node_bytes<first_walker>(),
+                                        parts::has_sums ? node_bytes<second_walker>() : 0)}) {}
 
-  verdict pass_one() {
-    walk<first_walker>(walk_when::always);
-    return verdict::unknown;
+  /// Enqueues the work. If it `waits`, it returns the status.
+  call_status run(const Series& input, bool waits) {
+    const auto first = walk<first_walker>(first_length(), walk_when::always);
+    const auto at_once = walk<crew_walker>(1, walk_when::always);
+    if constexpr (parts::has_sums) {
+      return walks_.run(input, first, at_once,
+                        walk<second_walker>(second_length(), walk_when::if_marked), waits);
+    } else {
+      return walks_.run(input, first, at_once, no_pass{}, waits);
+    }
   }
-
-  void pass_two(which_results /*which*/) { walk<second_walker>(walk_when::if_marked); }
-  static bool prefers_pass_two() { return false; }
-  [[nodiscard]] call_status* status() const { return walks_.status(); }
 
 private:
   static constexpr std::size_t strip = larger(walks<Backend>::template strip_length<first_walker>,
                                               walks<Backend>::template strip_length<second_walker>);
+
+  template <class Walker>
+  [[nodiscard]] pyramid_shape pyramid_for() const {
+    constexpr std::size_t group = Walker::group_for(walks<Backend>::template strip_length<Walker>);
+    const bool has_none =
+        std::same_as<Walker, crew_walker> && layout_.width() <= tuning::widest_with_no_pyramid;
+    return pyramid_shape::of(layout_.shape, group, layout_.before % group,
+                             has_none ? 0 : layout_.width());
+  }
+
+  template <class Walker>
+  [[nodiscard]] std::size_t node_bytes() const {
+    return bytes_of_pyramid<Walker>(pyramid_for<Walker>());
+  }
 
   /// Pass two takes long for each result, so its stretches are only long enough to repay starting.
   [[nodiscard]] std::size_t second_length() const {
@@ -99,16 +115,13 @@ private:
     return larger(start / tuning::adds_worth_an_exact_result / strip, 1) * strip;
   }
 
-  static std::size_t stretch_length(call_name call, const place<Backend>& where,
-                                    const window_layout& layout) {
+  [[nodiscard]] std::size_t first_length() const {
     // Starting a walker takes about as long as a step for each element of its window, up to a
     // group.
-    const std::size_t reach = layout.before + layout.after;
-    const std::size_t least =
-        larger(divide_up(walks<Backend>::stretch_length(call, where, layout.shape, strip),
-                         first_walker::stretch_divisor * strip) *
-                   strip,
-               smaller(reach, tuning::group_for_sliding) / strip * strip);
+    const std::size_t reach = layout_.before + layout_.after;
+    const std::size_t least = larger(
+        divide_up(back_end_.stretch_length(strip), first_walker::stretch_divisor * strip) * strip,
+        smaller(reach, tuning::group_for_sliding) / strip * strip);
     // If the reach is nearly a whole number of stretches, each element is entering for one walker
     // while it is the oldest for another, and the second reading comes from the cache.
     const auto mismatch = [reach](std::size_t length) {
@@ -122,22 +135,20 @@ private:
   }
 
   template <class Walker>
-  void walk(walk_when when) {
-    walk_args common = walks_.common();
-    common.when = when;
-    common.stretches.length = when == walk_when::always ? first_length_ : second_length();
+  [[nodiscard]] walk_pass<Walker> walk(std::size_t length, walk_when when) const {
+    walk_args common = walks_.over({layout_.shape.tracks, layout_.walked, length}, when);
     common.before = layout_.before;
     common.after = layout_.after;
-    const auto sums =
-        walks_.template build<typename Walker::adder>(layout_.pyramid_for<Walker, Backend>(), when);
-    walks_.template run<Walker>({common, sums, reduction_, out_});
+    return walk_pass<Walker>::of(
+        back_end_,
+        {common, walks_.template room_for<Walker>(pyramid_for<Walker>()), reduction_, out_});
   }
 
   R reduction_;
   window_layout layout_;
   series_output<typename R::result> out_;
-  std::size_t first_length_;
-  walk_call<Backend, Series> walks_;
+  walks<Backend> back_end_;
+  walk_call<Backend> walks_;
 };
 
 template <class Result, reduction R, class View>
@@ -165,11 +176,12 @@ struct windows_request : request<Result, R, View> {
     this->for_each_group(out, [this, &where, &layout, throws_defects](auto to) {
       const auto run = [this, &where, &layout, to,
                         throws_defects]<class Series>(const Series& series) {
-        windows_job<R, backend, Series> job(call, where, reduction, series, layout,
+        windows_job<R, backend, Series> job(call, where, reduction, layout,
                                             {to.first, to.step, layout.dropped});
-        two_passes(job);
-        if (throws_defects && (layout.shape.offsets.count != 0 || !R::parts::has_sums)) {
-          check_lines(call, detail::downloaded(call, job.status(), where).defects, 0);
+        const bool waits =
+            throws_defects && (layout.shape.offsets.count != 0 || !R::parts::has_sums);
+        if (const call_status status = job.run(series, waits); waits) {
+          check_lines(call, status.defects, 0);
         }
       };
       detail::with_series(input.formula, lines(), layout.shape, run);

@@ -46,6 +46,10 @@ struct term_counts {
     minus_infinities += other.minus_infinities;
   }
 
+  [[nodiscard]] RECKON_HOST_DEVICE bool has_infinity() const {
+    return (plus_infinities | minus_infinities) != 0;
+  }
+
   /// Whether the ordinary terms alone give the sums.
   [[nodiscard]] RECKON_HOST_DEVICE bool are_ordinary() const {
     return specials == 0 && minus_zeros != terms;
@@ -200,29 +204,77 @@ RECKON_HOST_DEVICE bool has_ordinary_term(const Entry& entry) {
   return entry.is_kept && is_ordinary(entry.value.fields[0]);
 }
 
-/// Takes steps k to `end` of a strip in pass one, while their windows keep `count` terms with no
-/// special one. Returns the first step that it leaves, which has an unusual term or is undecided.
-template <reduction R, class Strip>
-RECKON_HOST_DEVICE unsigned
-slide_steadily(const R& reduction, typename sliding_parts<R>::estimate& sums, std::size_t count,
-               Strip& strip, unsigned k, unsigned end) {
-  if (is_too_few(reduction, count)) {
+/// One step of pass one, from a window with no infinity. Returns false, and leaves the window
+/// useless, if the step has an unusual term or is undecided.
+///
+/// A gap is a NaN, or a term that a filter left out. With `TakesGaps`, those are not unusual, and
+/// one that enters sets `met_gaps`. Otherwise the window must have no NaN, and enough terms.
+template <bool TakesGaps, reduction R, class Entry>
+RECKON_HOST_DEVICE bool take_steady_step(const R& reduction,
+                                         counted<typename sliding_parts<R>::estimate>& window,
+                                         Entry entering, Entry oldest, typename R::result& got,
+                                         [[maybe_unused]] bool& met_gaps) {
+  term_counts& counts = window.counts;
+  auto& x = entering.value.fields[0];
+  auto& old = oldest.value.fields[0];
+  std::size_t count = counts.terms + 1;
+  bool has_nan = false;
+  unsigned unusual = 0; // a count, since tests that are joined with && become branches
+  if constexpr (TakesGaps) {
+    const unsigned nan_enters = entering.is_kept && is_nan(x) ? 1 : 0;
+    const unsigned nan_leaves = oldest.is_kept && is_nan(old) ? 1 : 0;
+    const bool is_gap = nan_enters != 0 || !entering.is_kept;
+    met_gaps |= is_gap;
+    // A gap adds +0, which changes no sum.
+    x = is_gap ? 0 : x;
+    old = nan_leaves != 0 || !oldest.is_kept ? 0 : old;
+    count = counts.terms + (entering.is_kept ? 1 : 0);
+    counts.terms = count - (oldest.is_kept ? 1 : 0);
+    has_nan = counts.specials + nan_enters != 0;
+    counts.specials = counts.specials + nan_enters - nan_leaves;
+    unusual += count <= counts.minus_zeros || is_too_few(reduction, count) ? 1U : 0U;
+  } else {
+    unusual += entering.is_kept && oldest.is_kept ? 0U : 1U;
+  }
+  sliding_parts<R>::add(window.sums, entering.value, 0);
+  got = finish_quickly(reduction, typename R::parts{}, larger(count, 1), window.sums);
+  got = has_nan ? canonical_nan<typename R::result>() : got;
+  subtract_term<sliding_parts<R>>(window.sums, old);
+  return unusual + (is_ordinary(x) ? 0 : 1) + (is_ordinary(old) ? 0 : 1) +
+             (is_undecided(got) ? 1 : 0) ==
+         0;
+}
+
+/// Takes steady steps of a strip from k up to `end`, in whole sets of `Steps`. Returns the first
+/// step that it leaves.
+template <bool TakesGaps, unsigned Steps, reduction R, class Strip>
+RECKON_HOST_DEVICE unsigned slide_steadily(const R& reduction,
+                                           counted<typename sliding_parts<R>::estimate>& window,
+                                           Strip& strip, unsigned k, unsigned end, bool& met_gaps) {
+  if (k + Steps > end || (!TakesGaps && is_too_few(reduction, window.counts.terms + 1))) {
     return k;
   }
-  normalise_sums(sums);
+  normalise_sums(window.sums);
   RECKON_DETAIL_NO_UNROLL
-  for (; k < end; ++k) {
-    const auto entering = strip.entering(k);
-    const auto oldest = strip.oldest(k);
-    auto next = sums;
-    sliding_parts<R>::add(next, entering.value, 0);
-    const auto got = finish_quickly(reduction, typename R::parts{}, count, next);
-    if (!has_ordinary_term(entering) || !has_ordinary_term(oldest) || is_undecided(got)) {
+  for (; k + Steps <= end; k += Steps) {
+    auto next = window;
+    typename R::result got[Steps];
+    unsigned taken = 0;
+    RECKON_DETAIL_UNROLL
+    for (unsigned j = 0; j < Steps; ++j) {
+      taken += detail::take_steady_step<TakesGaps>(reduction, next, strip.entering(k + j),
+                                                   strip.oldest(k + j), got[j], met_gaps)
+                   ? 1U
+                   : 0U;
+    }
+    if (taken != Steps) {
       break;
     }
-    strip.put(k, got);
-    subtract_term<sliding_parts<R>>(next, oldest.value.fields[0]);
-    sums = next;
+    window = next;
+    RECKON_DETAIL_UNROLL
+    for (unsigned j = 0; j < Steps; ++j) {
+      strip.put(k + j, got[j]);
+    }
   }
   return k;
 }

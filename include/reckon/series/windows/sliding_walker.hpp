@@ -3,7 +3,7 @@
 #pragma once
 
 #include <reckon/series/windows/args.hpp>
-#include <reckon/series/windows/cpu/lane_sliding.hpp>
+#include <reckon/series/windows/cpu/cut_sliding.hpp>
 #include <reckon/series/windows/sliding_sums.hpp>
 #include <reckon/series/windows/tuning.hpp>
 
@@ -37,6 +37,23 @@ struct counting_adder {
     const unsigned added = on_cpu::add_ordinary<typename Sums::parts>(mine.sums, strip, k, end);
     mine.counts.terms += added;
     return k + added;
+  }
+
+  /// Adds the entries if all their terms are ordinary, with no branch between them.
+  template <class Entry, unsigned Count>
+  RECKON_HOST_DEVICE static bool add_all(totals& mine, const Entry (&entries)[Count]) {
+    bool are_ordinary = true;
+    auto sums = mine.sums;
+    RECKON_DETAIL_UNROLL
+    for (unsigned j = 0; j < Count; ++j) {
+      are_ordinary = are_ordinary && has_ordinary_term(entries[j]);
+      Sums::add(sums, entries[j].value, 0);
+    }
+    if (are_ordinary) {
+      mine.sums = sums;
+      mine.counts.terms += Count;
+    }
+    return are_ordinary;
   }
 
   RECKON_HOST_DEVICE static void add_stored(totals& mine, const stored& from) {
@@ -84,6 +101,7 @@ public:
     line_ = args.shape.line_at(mine.begin);
     totals_ = adder::cleared(limbs_);
     is_stale_ = true;
+    met_gaps_ = false;
     resumes_at_ = 0;
   }
 
@@ -91,6 +109,7 @@ public:
   template <class Reader, class Strip>
   RECKON_HOST_DEVICE void walk(const args_type& args, const Reader& reader, Strip& strip,
                                std::size_t position, unsigned count) {
+    suits_cuts_ = true;
     if (position == resumes_at_ && position != 0) {
       line_ = args.shape.line_at(position);
       is_stale_ = true;
@@ -111,23 +130,32 @@ public:
   }
 
 private:
-  /// Does what slide_steadily() does, in a CPU's vector lanes if the reduction can finish there.
+  /// Takes steady steps from k on, and returns the first that is left.
   RECKON_DETAIL_ANY_SPACE
   template <class Strip>
   RECKON_HOST_DEVICE unsigned slide(const R& reduction, Strip& strip, unsigned k, unsigned end) {
-    const std::size_t terms = totals_.counts.terms + 1;
     if constexpr (Strip::is_alone && on_cpu::finishes_in_lanes<R>) {
-      return on_cpu::slide(reduction, totals_.sums, terms, strip, k, end);
+      return on_cpu::slide(reduction, totals_, strip, k, end, suits_cuts_);
     } else {
-      return detail::slide_steadily(reduction, totals_.sums, terms, strip, k, end);
+      // If one lane of a warp is likely to need the second loop, they all start with it.
+      const bool has_gaps = met_gaps_ || totals_.counts.specials != 0;
+      constexpr unsigned steps = Strip::is_alone || parts::size > 1 ? 1 : tuning::steps_at_once;
+      met_gaps_ = false;
+      if (!RECKON_DETAIL_DEVICE_ELSE_HOST(
+              __any_sync(__activemask(), static_cast<int>(has_gaps)) != 0, has_gaps)) {
+        k = detail::slide_steadily<false, steps>(reduction, totals_, strip, k, end, met_gaps_);
+      }
+      if constexpr (steps > 1) {
+        k = detail::slide_steadily<true, steps>(reduction, totals_, strip, k, end, met_gaps_);
+      }
+      return detail::slide_steadily<true, 1>(reduction, totals_, strip, k, end, met_gaps_);
     }
   }
 
-  /// Returns the end of the steps from k on whose windows are whole, and start with no special
-  /// term.
+  /// Returns the end of the steps from k on whose windows are whole, and start with no infinity.
   [[nodiscard]] RECKON_HOST_DEVICE unsigned steady_end(const args_type& args, std::size_t position,
                                                        unsigned k, unsigned count) const {
-    if (is_stale_ || totals_.counts.specials != 0 || position + k < line_.begin + args.before ||
+    if (is_stale_ || totals_.counts.has_infinity() || position + k < line_.begin + args.before ||
         position + args.after >= line_.end) {
       return k;
     }
@@ -186,6 +214,8 @@ private:
   std::size_t track_;
   std::size_t resumes_at_; ///< the strips before this position are left to pass two
   bool is_stale_;
+  bool suits_cuts_; ///< on the CPU, whether on_cpu::slide_by_cuts() may yet suit this strip
+  bool met_gaps_;   ///< whether the last steady steps had a NaN, or a term that was left out
 };
 
 } // namespace reckon::detail

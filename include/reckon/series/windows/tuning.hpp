@@ -15,5 +15,15 @@ inline constexpr std::size_t adds_worth_an_exact_result = 8;
 /// A walker with pivots reads the groups up to the end of its stretch for every strip, so its
 /// stretches are shorter by this factor.
 inline constexpr std::size_t pivot_stretch_divisor = 3;
+/// A GPU takes this many steady steps of one sum with no test between them, so that they overlap.
+inline constexpr unsigned steps_at_once = 4;
+
+/// A call that is one launch adds up each window afresh. It builds a pyramid only for wide windows.
+inline constexpr std::size_t widest_with_no_pyramid = 256;
+/// Its cost, counted in additions of an element: for a range of a pyramid, for finishing a window,
+/// and the most in all. Beyond that, walkers that slide take less time.
+inline constexpr std::size_t adds_with_a_pyramid = 100;
+inline constexpr std::size_t adds_worth_a_window = 24;
+inline constexpr std::size_t most_adds_in_crew = 20'000'000;
 
 } // namespace reckon::detail::tuning

@@ -215,5 +215,7 @@ struct reckon::detail::scans<reckon::cpu> {
   template <floating T, bool Filters>
   using exact_walker = std::conditional_t<real<T>, on_cpu::lane_scan_walker<term_type<T>, Filters>,
                                           scan_walker<T, Filters, 1>>;
+  template <number T, bool Filters, bool HasCuts, bool HasTracks>
+  using first_pass = walk_pass<scan_walker<T, Filters, 0>>;
 };
 #pragma GCC visibility pop

@@ -11,15 +11,6 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_cpu {
 
-/// Adding and then subtracting this value rounds a number to a multiple of 2^exponent.
-inline double cutter_for(int exponent) {
-  return multiply_nearest(1.5, power_of_two(exponent + 52));
-}
-
-inline double cut_at(double x, int exponent) {
-  return subtract_nearest(add_nearest(x, cutter_for(exponent)), cutter_for(exponent));
-}
-
 /// How the running sums of up to 512 terms are computed. A double is split into a high part, which
 /// is a multiple of 2^unit, and a low part. A float has only a low part.
 template <real T>

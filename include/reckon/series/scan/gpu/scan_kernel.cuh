@@ -1,188 +1,12 @@
 // Pass one of a running sum of one track, which reads and writes each element once.
 #pragma once
 
-#include <reckon/gpu/kernels/tiles.hpp>
-#include <reckon/series/gpu/staging.cuh>
-#include <reckon/series/scan/gpu/look_back.cuh>
-#include <reckon/series/scan/tuning.hpp>
-#include <reckon/series/scan/walker.hpp>
+#include <reckon/series/scan/gpu/scan_tile.cuh>
 
 #include <cuda_runtime.h>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
-
-/// The scratch of one scan. It starts as zero bytes, and a tile_post for each tile follows it.
-struct alignas(tile_post) scan_scratch {
-  /// A warp that can decide nothing sets this bit of the ticket. Blocks that start later then leave
-  /// their whole tiles to pass two, and no earlier block waits for them.
-  static constexpr unsigned giving_up = 1U << 31;
-
-  unsigned ticket;
-
-  __device__ tile_post* posts() { return reinterpret_cast<tile_post*>(this + 1); }
-};
-
-template <number T>
-struct tile_scan_args {
-  series_shape shape;
-  undecided_marks marks;
-  scan_scratch* scratch;
-  scan_total<T> start;
-  series_output<T> out;
-  bool is_exclusive;
-  std::size_t tiles_ahead; ///< for prefetching
-};
-
-/// A tile in shared memory. Each thread owns `own_length` consecutive terms, and replaces them with
-/// their sums.
-template <number T, bool Filters>
-struct scan_tile {
-  static constexpr unsigned threads = tuning::scan_threads;
-  static constexpr auto width = static_cast<unsigned>(smaller(pack_width<T>, 4));
-  static constexpr unsigned own_length = tuning::scan_packs * width;
-  static constexpr unsigned length = threads * own_length;
-  using pack_type = pack<T, width>;
-
-  pack_type packs[threads * tuning::scan_packs];
-
-  /// Each warp loads and stores its own threads' terms. This returns the first of them.
-  __device__ static unsigned warp_first() {
-    return threadIdx.x / warp_size * warp_size * own_length;
-  }
-
-  __device__ T* terms() { return &packs[0].values[0]; }
-  __device__ pack_type* own() { return &packs[threadIdx.x * tuning::scan_packs]; }
-
-  /// `first` is the position of the tile's first term.
-  template <class Series>
-  __device__ void start_loading(const Series& input, std::size_t first, position_range readable) {
-    const unsigned lane = threadIdx.x % warp_size;
-    T* const to = terms() + warp_first();
-    first += warp_first();
-    if constexpr (plain_series<Series>) {
-      const auto& leaf = member<0>(input.leaves);
-      if (input.uneven_length == 0 && leaf.element_step == 1 && holds_warp(readable, first) &&
-          starts_a_pack<width>(leaf.source.data)) {
-        const auto* const from = reinterpret_cast<const pack_type*>(leaf.source.data + first);
-#pragma unroll
-        for (unsigned i = lane; i < lane + warp_size * tuning::scan_packs; i += warp_size) {
-          start_copy(reinterpret_cast<pack_type*>(to) + i, from + i);
-        }
-        return;
-      }
-    }
-    on_gpu::stage_entries<own_length>(input, 0, first + lane, warp_size, readable, [&](unsigned j) {
-      return reinterpret_cast<term_entry<T>*>(to + lane + j * warp_size);
-    });
-  }
-
-  /// Asks the L2 cache for the tile whose first term is at `first`. A tile waits for the loads of
-  /// all the tiles before it, so one slow load would hold up many blocks.
-  template <class Series>
-  __device__ static void prefetch(const Series& input, std::size_t first, position_range readable) {
-    if (input.uneven_length != 0 || first + length > readable.end) {
-      return;
-    }
-    auto leaves = input.leaves;
-    leaves.for_each([first]<class Source>(const series_leaf<Source>& leaf) {
-      if constexpr (contiguous<Source>) {
-        constexpr unsigned step = larger(128 / sizeof(typename Source::value_type), 1);
-        for (unsigned i = threadIdx.x * step; leaf.element_step == 1 && i < length;
-             i += threads * step) {
-          asm volatile("prefetch.global.L2 [%0];" ::"l"(leaf.source.data + first + i));
-        }
-      }
-    });
-  }
-
-  /// Returns the total of this thread's terms from number `from` on.
-  __device__ scan_total<T> own_total(unsigned from) {
-    auto total = scan_total<T>::empty();
-    if constexpr (shorter_than_double<T>) {
-      // A few floats nearly always add up exactly in one double.
-      auto bounds = enclosure<0>::empty();
-      unsigned seen = 0;
-      for_own_terms(from, [&](T x) {
-        bounds.add(as_term(x));
-        seen = seen_plus;
-      });
-      if (is_zero(width_of(bounds))) [[likely]] {
-        return {{bounds.up, enclosure<0>::empty()}, seen};
-      }
-    }
-    for_own_terms(from, [&total](T x) { total.add(x); });
-    return total;
-  }
-
-  /// Replaces this thread's terms with their sums. A line starts at each bit of `line_starts`.
-  /// Returns whether any sum is undecided. For integers, it sets a bit of `overflows` for each sum
-  /// that does not fit.
-  __device__ bool write_sums(const scan_total<T>& before, std::uint64_t line_starts,
-                             bool is_exclusive, std::uint64_t& overflows) {
-    running_outputs<T, running_estimate<T>, Filters> outputs{running_estimate<T>(before),
-                                                             before.value()};
-    bool any_undecided = false;
-#pragma unroll 1
-    for (unsigned i = 0; i < tuning::scan_packs; ++i, line_starts >>= width) {
-      pack_type some = own()[i];
-      unsigned in_pack = 0;
-#pragma unroll
-      for (unsigned k = 0; k < width; ++k) {
-        if ((line_starts >> k & 1) != 0) {
-          outputs.clear();
-        }
-        in_pack |= outputs.overflows(some.values[k], is_exclusive) ? 1U << k : 0;
-        some.values[k] = outputs.next(some.values[k], is_exclusive);
-        any_undecided = any_undecided || needs_pass_two(some.values[k]);
-      }
-      own()[i] = some;
-      overflows |= std::uint64_t{in_pack} << i * width;
-    }
-    return any_undecided;
-  }
-
-  /// Stores this warp's sums. Positions that are outside the lines get no value.
-  __device__ void store(const tile_scan_args<T>& args, std::size_t first, position_range readable) {
-    const unsigned lane = threadIdx.x % warp_size;
-    const T* const from = terms() + warp_first();
-    first += warp_first();
-    if (args.out.step == 1 && holds_warp(readable, first) && starts_a_pack<width>(args.out.first)) {
-      auto* const to = reinterpret_cast<pack_type*>(args.out.first + first);
-#pragma unroll
-      for (unsigned i = lane; i < lane + warp_size * tuning::scan_packs; i += warp_size) {
-        to[i] = reinterpret_cast<const pack_type*>(from)[i];
-      }
-      return;
-    }
-#pragma unroll 2
-    for (unsigned i = lane; i < warp_size * own_length; i += warp_size) {
-      if (first + i < args.shape.positions) {
-        args.out.first[(first + i) * args.out.step] =
-            readable.holds(first + i) ? from[i] : result_traits<T>::none();
-      }
-    }
-  }
-
-private:
-  __device__ static bool holds_warp(position_range readable, std::size_t first) {
-    return first >= readable.begin && first + warp_size * own_length <= readable.end;
-  }
-
-  template <class Visit>
-  __device__ void for_own_terms(unsigned from, const Visit& visit) {
-#pragma unroll 3
-    for (unsigned i = 0; i < tuning::scan_packs; ++i) {
-      const pack_type some = own()[i];
-#pragma unroll
-      for (unsigned k = 0; k < width; ++k) {
-        if (i * width + k >= from && !is_absent<Filters>(some.values[k])) {
-          visit(some.values[k]);
-        }
-      }
-    }
-  }
-};
 
 /// Returns a bit for each of this thread's terms that starts a line. The whole block must call it,
 /// and `shared` must be all zeros.
@@ -233,7 +57,7 @@ __device__ void scan_lanes(scan_total<T>& total) {
 
 /// Replaces the total of each warp with the total before that warp, and posts the tile's totals.
 /// One whole warp must call it.
-template <unsigned Warps, class T>
+template <bool InCrew, unsigned Warps, class T>
 __device__ void join_tile(const tile_scan_args<T>& args, std::size_t tile,
                           scan_total<T> (&of_warp)[Warps]) {
   const unsigned lane = threadIdx.x;
@@ -244,7 +68,8 @@ __device__ void join_tile(const tile_scan_args<T>& args, std::size_t tile,
   if (lane == Warps - 1) {
     post.write(total, starts_afresh ? posted::prefix : posted::own_total);
   }
-  const scan_total<T> before = look_back(args.scratch->posts(), tile, args.start);
+  const scan_total<T> before =
+      InCrew && tile == 0 ? args.start : look_back(args.scratch->posts(), tile, args.start);
   total = followed_by(before, total);
   if (lane == Warps - 1 && !starts_afresh) {
     if constexpr (floating<T>) {
@@ -258,70 +83,78 @@ __device__ void join_tile(const tile_scan_args<T>& args, std::size_t tile,
   }
 }
 
-/// A multiprocessor of sm_75 holds only 1,024 threads, and ptxas warns of bounds that ask for more.
-template <unsigned Blocks>
-inline constexpr unsigned scan_blocks_that_fit =
-    RECKON_DETAIL_DEVICE_ELSE_HOST(__CUDA_ARCH__ == 750, false) &&
-            Blocks * tuning::scan_threads > 1024
-        ? 1024 / tuning::scan_threads
-        : Blocks;
+/// A block's shared memory. `HasCuts` may be false only if the track is one line.
+template <number T, bool Filters, bool HasCuts, bool InCrew>
+struct scan_room {
+  using tile_type = scan_tile<T, Filters, InCrew>;
 
-/// Needs one block for each tile. `HasCuts` may be false only if the track is one line.
-template <number T, bool Filters, bool HasCuts, class Series, unsigned Blocks = tuning::scan_blocks>
-__global__ void __launch_bounds__(tuning::scan_threads, scan_blocks_that_fit<Blocks>)
-    scan_kernel(Series input, tile_scan_args<T> args) {
-  using tile_type = scan_tile<T, Filters>;
-  __shared__ tile_type tile;
-  __shared__ scan_total<T> of_warp[tile_type::threads / warp_size];
-  __shared__ unsigned shared_starts[HasCuts ? tile_type::threads : 1][2];
-  __shared__ unsigned ticket;
+  tile_type tile;
+  scan_total<T> of_warp[tile_type::threads / warp_size];
+  unsigned line_starts[HasCuts ? tile_type::threads : 1][2];
+  position_range in_lines;
+  unsigned ticket;
+};
+
+/// Scans the next tile, or returns false if none is left. Two calls need a barrier between them.
+template <number T, bool Filters, bool HasCuts, bool InCrew, class Series>
+__device__ bool scan_next_tile(const Series& input, const tile_scan_args<T>& args,
+                               scan_room<T, Filters, HasCuts, InCrew>& room) {
+  using tile_type = scan_tile<T, Filters, InCrew>;
   if (threadIdx.x == 0) {
-    ticket = atomicAdd(&args.scratch->ticket, 1);
+    const bool is_only_tile = InCrew && args.shape.positions <= tile_type::length;
+    room.ticket = is_only_tile ? 0 : atomicAdd(&args.scratch->ticket, 1);
   }
   if constexpr (HasCuts) {
-    shared_starts[threadIdx.x][0] = shared_starts[threadIdx.x][1] = 0;
+    room.line_starts[threadIdx.x][0] = room.line_starts[threadIdx.x][1] = 0;
   }
-  const position_range readable =
-      HasCuts ? args.shape.in_lines() : position_range{0, args.shape.positions};
+  if (HasCuts && threadIdx.x == 0) {
+    room.in_lines = args.shape.in_lines();
+  }
+  const position_range whole{0, args.shape.positions};
+  const position_range& readable = HasCuts ? room.in_lines : whole;
   __syncthreads(); // passes the ticket to the block
 
-  const std::size_t number = ticket & ~scan_scratch::giving_up;
-  const std::size_t first = number * tile_type::length;
-  if (ticket != number) {
+  const auto number = [&room]() -> std::size_t { return room.ticket & ~scan_scratch::giving_up; };
+  std::size_t first = number() * tile_type::length;
+  if (InCrew && first >= args.shape.positions) {
+    return false;
+  }
+  if (room.ticket != number()) {
     if (threadIdx.x == 0) {
       args.marks.set(0, {first, smaller(first + tile_type::length, args.shape.positions)});
     }
-    return;
+    return true;
   }
-  tile.start_loading(input, first, readable);
+  room.tile.start_loading(input, first, readable);
   tile_type::prefetch(input, first + args.tiles_ahead * tile_type::length, readable);
   std::uint64_t line_starts = 0;
   if constexpr (HasCuts) {
-    line_starts = find_line_starts<tile_type>(args.shape, first, readable, shared_starts);
+    line_starts = find_line_starts<tile_type>(args.shape, first, readable, room.line_starts);
   }
   finish_copies();
   __syncwarp();
 
   // Each thread gets the total of its terms, and then of its warp's up to there.
-  auto total = tile.own_total(static_cast<unsigned>(63 - leading_zeros(line_starts | 1)));
+  auto total = room.tile.own_total(static_cast<unsigned>(63 - leading_zeros(line_starts | 1)));
   total.seen |= line_starts != 0 ? from_line_start : 0;
   scan_lanes<warp_size>(total);
   const unsigned lane = threadIdx.x % warp_size;
   if (lane == warp_size - 1) {
-    of_warp[threadIdx.x / warp_size] = total;
+    room.of_warp[threadIdx.x / warp_size] = total;
   }
   total = from_lane_below(1, total);
   __syncthreads(); // every warp's total is stored
   if (threadIdx.x < warp_size) {
-    join_tile(args, number, of_warp);
+    join_tile<InCrew>(args, number(), room.of_warp);
   }
   __syncthreads(); // and has been replaced by the total before that warp
 
-  const scan_total<T> before =
-      followed_by(of_warp[threadIdx.x / warp_size], lane == 0 ? scan_total<T>::empty() : total);
+  const scan_total<T> before = followed_by(room.of_warp[threadIdx.x / warp_size],
+                                           lane == 0 ? scan_total<T>::empty() : total);
+  first = number() * tile_type::length; // reading the ticket again saves two registers
   const std::size_t own_first = first + threadIdx.x * tile_type::own_length;
   std::uint64_t overflows = 0;
-  const bool is_left = tile.write_sums(before, line_starts, args.is_exclusive, overflows) &&
+  const bool is_left = room.tile.write_sums(before, line_starts, args.is_exclusive, overflows) &&
                        own_first < readable.end &&
                        own_first + tile_type::own_length > readable.begin;
   if (is_left) {
@@ -340,7 +173,24 @@ __global__ void __launch_bounds__(tuning::scan_threads, scan_blocks_that_fit<Blo
     atomicOr(&args.scratch->ticket, scan_scratch::giving_up);
   }
   __syncwarp(); // the warp's sums are all in the tile
-  tile.store(args, first, readable);
+  room.tile.store(args, first, readable);
+  return true;
+}
+
+/// A multiprocessor of sm_75 holds only 1,024 threads, and ptxas warns of bounds that ask for more.
+template <unsigned Blocks>
+inline constexpr unsigned scan_blocks_that_fit =
+    RECKON_DETAIL_DEVICE_ELSE_HOST(__CUDA_ARCH__ == 750, false) &&
+            Blocks * tuning::scan_threads > 1024
+        ? 1024 / tuning::scan_threads
+        : Blocks;
+
+/// Needs one block for each tile.
+template <number T, bool Filters, bool HasCuts, class Series, unsigned Blocks = tuning::scan_blocks>
+__global__ void __launch_bounds__(tuning::scan_threads, scan_blocks_that_fit<Blocks>)
+    scan_kernel(Series input, tile_scan_args<T> args) {
+  __shared__ scan_room<T, Filters, HasCuts, false> room;
+  on_gpu::scan_next_tile(input, args, room);
 }
 
 } // namespace reckon::detail::on_gpu

@@ -4,15 +4,17 @@
 #include <reckon/cpu/kernels/panel_results.hpp>
 #include <reckon/series/windows/sliding_sums.hpp>
 
+#include <cstring>
+
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_cpu {
 
+/// Sets a lane to the enclosure's upper bound.
 template <int Heads>
 RECKON_DETAIL_VECTOR_INLINE inline void set_lane(lane_enclosures<Heads>& to, std::size_t lane,
                                                  const enclosure<Heads>& from) {
   if constexpr (Heads == 0) {
     to.head[lane] = from.up;
-    to.rest.lost[lane] = subtract_nearest(from.up, from.down);
   } else {
     to.head[lane] = from.head;
     set_lane(to.rest, lane, from.rest);
@@ -34,6 +36,16 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes lanes_of_entries(const Entry* entries,
   return lanes{as_double(entries[Lanes].value.fields[0])...};
 }
 
+template <class Entry>
+RECKON_DETAIL_VECTOR_INLINE inline lanes terms_of(const Entry* entries) {
+  using field = decltype(Entry::value)::field_type;
+  if constexpr (sizeof(Entry) == sizeof(field)) {
+    return load_lanes(reinterpret_cast<const field*>(entries));
+  } else {
+    return lanes_of_entries(entries, std::make_index_sequence<lane_count>{});
+  }
+}
+
 /// Sliding sums in each lane. This is also the form of lines that finish_lanes() takes.
 template <class Parts>
 struct lane_windows;
@@ -51,22 +63,20 @@ struct lane_windows<indexed_parts<Indices, Parts...>> {
   lane_enclosures<heads[0]> first_sums;
   lane_enclosures<heads[last]> last_sums; ///< unused if there is one sum
   lanes terms;
+  double widths[last + 1]; ///< how far each sum may be below what its lanes hold
 
   RECKON_DETAIL_VECTOR_INLINE void clear() {
     first_sums.clear();
     last_sums.clear();
+    widths[0] = 0;
+    widths[last] = 0;
   }
 
   /// Adds one entry to each lane, or subtracts it.
   template <bool Subtracts, class Entry>
   RECKON_DETAIL_VECTOR_INLINE void add(const Entry* entries) {
     using field = decltype(Entry::value)::field_type;
-    lanes x{};
-    if constexpr (sizeof(Entry) == sizeof(field)) {
-      x = load_lanes(reinterpret_cast<const field*>(entries));
-    } else {
-      x = lanes_of_entries(entries, std::make_index_sequence<lane_count>{});
-    }
+    const lanes x = on_cpu::terms_of(entries);
     const lanes signed_x = Subtracts ? opaque(-x) : x;
     if constexpr (degrees[0] == 1) {
       first_sums.add(signed_x);
@@ -78,25 +88,38 @@ struct lane_windows<indexed_parts<Indices, Parts...>> {
     }
   }
 
-  RECKON_DETAIL_VECTOR_INLINE void set(std::size_t lane, const estimate& from) {
-    set_lane(first_sums, lane, member<0>(from));
-    set_lane(last_sums, lane, member<last>(from));
+  /// Starts every lane from the upper bounds of some sums. The bounds' widths are kept apart,
+  /// because a width would grow fourfold each time that it went into a lane and out again.
+  RECKON_DETAIL_VECTOR_INLINE void start_from(const estimate& from) {
+    clear();
+    widths[0] = width_of(member<0>(from).tail());
+    widths[last] = width_of(member<last>(from).tail());
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      set_lane(first_sums, lane, member<0>(from));
+      set_lane(last_sums, lane, member<last>(from));
+    }
   }
 
   [[nodiscard]] RECKON_DETAIL_VECTOR_INLINE estimate get(std::size_t lane) const {
     estimate all;
     member<last>(all) = lane_of(last_sums, lane);
     member<0>(all) = lane_of(first_sums, lane);
+    std::size_t part = 0;
+    all.for_each(
+        [this, &part](auto& sum) { sum.tail().down = add_down(sum.tail().down, -widths[part++]); });
     return all;
   }
 
   template <std::size_t Part>
   [[nodiscard]] RECKON_DETAIL_VECTOR_INLINE auto sum() const {
+    lane_enclosures<heads[Part]> sums;
     if constexpr (Part == 0) {
-      return first_sums;
+      sums = first_sums;
     } else {
-      return last_sums;
+      sums = last_sums;
     }
+    sums.lose(lanes{} + widths[Part]);
+    return sums;
   }
 
   template <class R>
@@ -148,13 +171,18 @@ slide_in_lanes(const R& reduction, typename sliding_parts<R>::estimate& sums, st
     return k;
   }
   lane_windows<parts> next;
-  next.clear();
+  next.start_from(sums);
   next.terms = lanes{} + static_cast<double>(static_cast<std::int32_t>(count));
-  auto one = sums;
-  for (std::size_t i = 0; i < lane_count; ++i) {
-    parts::add(one, entering[k + i].value, 0);
-    next.set(i, one);
-    subtract_term<parts>(one, oldest[k + i].value.fields[0]);
+  // Lane i takes entering terms 0 to i, and gives up the oldest terms before i. Zeros stand for the
+  // rest.
+  Entry some[2 * lane_count] = {};
+  std::memcpy(&some[lane_count], entering + k, lane_count * sizeof(Entry));
+  for (std::size_t i = 1; i <= lane_count; ++i) {
+    next.template add<false>(&some[i]);
+  }
+  std::memcpy(&some[lane_count], oldest + k, lane_count * sizeof(Entry));
+  for (std::size_t i = 1; i < lane_count; ++i) {
+    next.template add<true>(&some[i]);
   }
   const unsigned first = k;
   lane_windows<parts> done = next;
@@ -181,23 +209,13 @@ slide_in_lanes(const R& reduction, typename sliding_parts<R>::estimate& sums, st
   return k;
 }
 
-// These two take a CPU's strip, and use the lanes if they can.
-
+/// Takes a CPU's strip, and uses the lanes if it can.
 template <class Parts, class Strip>
 unsigned add_ordinary(typename Parts::estimate& sums, const Strip& strip, unsigned k,
                       unsigned end) {
   return has_vector_instructions()
              ? on_cpu::add_in_lanes<Parts>(sums, &strip.oldest_entries[k], end - k)
              : 0;
-}
-
-template <reduction R, class Sums, class Strip>
-unsigned slide(const R& reduction, Sums& sums, std::size_t count, Strip& strip, unsigned k,
-               unsigned end) {
-  return k + lane_count <= end && count <= most_in_rounded_line && has_vector_instructions()
-             ? on_cpu::slide_in_lanes(reduction, sums, count, &strip.entering_entries[0],
-                                      &strip.oldest_entries[0], strip.results, k, end)
-             : k;
 }
 
 } // namespace reckon::detail::on_cpu
