@@ -14,6 +14,13 @@
 #include <utility>
 #include <vector>
 
+// A compiler must find a gather among any of a call's inputs, or a bad index would not be reported.
+struct gathering_source {
+  using value_type = reckon::detail::gathered<float>;
+};
+static_assert(reckon::detail::any_gathered<
+              reckon::detail::tuple<reckon::detail::array_source<float>, gathering_source>>);
+
 __device__ float factors[2];
 __device__ float* bound;
 

@@ -5,11 +5,15 @@
 
 namespace reckon::detail {
 
+/// This has a name because the nvcc of CUDA 12.2 gets a fold over a requires-expression wrong.
+template <class Source>
+concept is_gather = requires { Source::value_type::is_gathered; };
+
 template <class Sources>
 inline constexpr bool any_gathered = false;
 template <class Indices, class... Sources>
 inline constexpr bool any_gathered<indexed_tuple<Indices, Sources...>> =
-    (requires { Sources::value_type::is_gathered; } || ...);
+    (is_gather<Sources> || ...);
 
 /// Whether a whole_input or a lines_input has a gather.
 template <class Input>

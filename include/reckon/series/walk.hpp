@@ -22,10 +22,12 @@
 
 namespace reckon::detail {
 
+#pragma GCC visibility push(hidden)
 /// A back end's part in one call: its loops for walkers, and their memory. series/cpu/walks.hpp
 /// documents each member.
 template <class Backend>
-class RECKON_DETAIL_LOCAL walks;
+class walks;
+#pragma GCC visibility pop
 
 struct no_result {};
 

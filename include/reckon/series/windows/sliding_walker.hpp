@@ -141,8 +141,9 @@ private:
       const bool has_gaps = met_gaps_ || totals_.counts.specials != 0;
       constexpr unsigned steps = Strip::is_alone || parts::size > 1 ? 1 : tuning::steps_at_once;
       met_gaps_ = false;
-      if (!RECKON_DETAIL_DEVICE_ELSE_HOST(
-              __any_sync(__activemask(), static_cast<int>(has_gaps)) != 0, has_gaps)) {
+      const bool any_has_gaps = RECKON_DETAIL_DEVICE_ELSE_HOST(
+          __any_sync(__activemask(), static_cast<int>(has_gaps)) != 0, has_gaps);
+      if (!any_has_gaps) {
         k = detail::slide_steadily<false, steps>(reduction, totals_, strip, k, end, met_gaps_);
       }
       if constexpr (steps > 1) {
