@@ -87,7 +87,7 @@ TEST_CASE("memory that was just dropped serves the next array, or scratch - gpu"
   drop(free / 16 * 9);
   CHECK_NOTHROW(device_vector<char>(free / 8 * 5, reckon::unpooled));
 
-  // cudaMalloc takes all the free memory, so the 10 MiB of scratch must come from the dropped array.
+  // cudaMalloc takes all the free memory, so the scratch must come from the dropped array.
   gpu::trim();
   device_vector<char> last(1024 * mib, reckon::uninitialized, stream);
   std::vector<void*> taken;
