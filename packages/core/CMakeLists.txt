@@ -64,28 +64,52 @@ endfunction()
 function(add_typed name functions)
   set(instances)
   foreach(function ${functions})
+    set(returned bool)
+    if(function STREQUAL "scan")
+      set(returned void)
+    endif()
     foreach(element ${ARGN})
-      list(APPEND instances "void ${function}<B, type::${element}>(const job&, const stream<B>&)")
+      list(APPEND instances "${returned} ${function}<B, type::${element}>(const job&, const stream<B>&)")
     endforeach()
   endforeach()
   add_instances(${name} "${functions}" "${instances}")
 endfunction()
 
-foreach(element float64 float32 float16 bfloat16 complex128 complex64)
-  add_typed(lines_${element} "reduce_axes;reduce_keys" ${element})
+function(add_general name groups)
+  list(TRANSFORM ARGN REPLACE ".+"
+       "void reduce_any<B, grouping::${groups}, general_form::\\0>(const job&, void*, const stream<B>&)")
+  add_instances(${name} reduce_any "${ARGN}")
+endfunction()
+
+# The slowest files come first, so that they start first.
+foreach(element float64 float32)
   add_typed(series_${element} "reduce_windows;scan" ${element})
 endforeach()
+foreach(element float64 float32 float16 bfloat16)
+  add_typed(axes_${element} reduce_axes ${element})
+endforeach()
+add_general(any_real axes real)
+add_general(any_windows windows real whole ordered)
+add_general(any_whole axes whole ordered)
+add_general(any_keys keys real whole ordered)
+foreach(element float16 bfloat16)
+  add_typed(series_${element} "reduce_windows;scan" ${element})
+endforeach()
+add_typed(keys_real reduce_keys float64 float32)
+add_typed(keys_half reduce_keys float16 bfloat16)
+add_typed(axes_complex reduce_axes complex128 complex64)
 add_typed(lines_wide "reduce_axes;reduce_keys" int64 uint64)
 add_typed(series_wide "reduce_windows;scan" int64 uint64)
 add_typed(signed "reduce_axes;scan" boolean int8 int16 int32)
 add_typed(unsigned "reduce_axes;scan" uint8 uint16 uint32)
-add_instances(to_format reduce_to_format "void reduce_to_format(const job&, type, const stream<B>&)")
+add_instances(append_totals append_totals
+              "void append_totals(const job&, bool, std::string&, const stream<B>&)")
 set(steps
   "void map_elements(const job&, const stream<B>&)"
   "void pack(const array&, void*, const stream<B>&)"
   "void convert_numbers(const conversion&, const stream<B>&)"
   "bool has_misfit(const conversion&, const stream<B>&)"
   "std::size_t find_between(const array&, std::uint64_t, std::uint64_t, const stream<B>&)"
-  "void check_keys(const job&, const stream<B>&)")
+  "void refuse_key(const job&, std::size_t, const stream<B>&)")
 add_instances(elements "elements;convert;find" "${steps}")
-target_sources(reckon_core PRIVATE core.cpp tables.cpp)
+target_sources(reckon_core PRIVATE core.cpp settle.cpp tables.cpp totals.cpp)

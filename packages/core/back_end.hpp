@@ -1,5 +1,5 @@
 // What each back end compiles. CMake makes a file for each function and element type, so that many
-// cores can build them at once. Each function throws type_error for an operation that it lacks.
+// cores can build them at once.
 #pragma once
 
 #include "core.hpp"
@@ -9,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -17,20 +18,33 @@ namespace reckon_core {
 template <class Backend>
 using stream = reckon::basic_stream<Backend>;
 
-template <class Backend, type Element>
-void reduce_axes(const job& work, const stream<Backend>& on);
+// These three are compiled for one type of elements, and are the quickest. They take no mask, and
+// a correction of 0 or 1. Each returns whether it has the job's operation and type of results.
 
-/// Reduces two inputs of doubles. The results are rounded once to `format`, which is float32 or
-/// shorter, and are written as floats.
+template <class Backend, type Element>
+bool reduce_axes(const job& work, const stream<Backend>& on);
+
+/// The job must have been through as_table().
+template <class Backend, type Element>
+bool reduce_keys(const job& work, const stream<Backend>& on);
+
+template <class Backend, type Element>
+bool reduce_windows(const job& work, const stream<Backend>& on);
+
+/// The kernels that take elements of any real type, and every option.
+enum class general_form : std::uint8_t {
+  real,    ///< writes doubles, which have been rounded to the type of `out`
+  whole,   ///< adds integers, and writes a wide_number for each result
+  ordered, ///< writes a wide_number for an extreme, or an int64 for its position
+};
+
+template <class Backend, grouping Groups, general_form Form>
+void reduce_any(const job& work, void* results, const stream<Backend>& on);
+
+/// Appends the exact totals of the job's lines to `bytes`, as totals_format.hpp describes.
 template <class Backend>
-void reduce_to_format(const job& work, type format, const stream<Backend>& on);
-
-/// The keys must have 64 bits, and they and the values must be packed.
-template <class Backend, type Element>
-void reduce_keys(const job& work, const stream<Backend>& on);
-
-template <class Backend, type Element>
-void reduce_windows(const job& work, const stream<Backend>& on);
+void append_totals(const job& work, bool has_squares, std::string& bytes,
+                   const stream<Backend>& on);
 
 template <class Backend, type Element>
 void scan(const job& work, const stream<Backend>& on);
@@ -41,6 +55,14 @@ void map_elements(const job& work, const stream<Backend>& on);
 /// Copies the elements to `to`, with no gaps.
 template <class Backend>
 void pack(const array& from, void* to, const stream<Backend>& on);
+
+/// An integer of 128 bits, or a double.
+struct wide_number {
+  static constexpr std::int64_t is_real = std::numeric_limits<std::int64_t>::lowest();
+
+  std::uint64_t low; ///< or the bits of the double
+  std::int64_t high; ///< or is_real
+};
 
 /// Packed numbers, and where they go as another type.
 struct conversion {
@@ -54,6 +76,7 @@ struct conversion {
   std::size_t planes = 1;
   std::size_t plane_bits = 0;
   bool adds = false;     ///< whether an integer is added to what `to` holds
+  bool is_wide = false;  ///< whether each number is a wide_number, whose NaN becomes no_value
   bool omit_nan = false; ///< whether a NaN counts as 0 in an integer or a bool
 
   static conversion between(const array& from, const array& to) {
@@ -76,9 +99,9 @@ template <class Backend>
 std::size_t find_between(const array& words, std::uint64_t least, std::uint64_t most,
                          const stream<Backend>& on);
 
-/// Waits, and throws key_error for the job's first bad key. The keys must be as for reduce_keys.
+/// Waits, and throws key_error for the key at this position of a job from as_table().
 template <class Backend>
-void check_keys(const job& work, const stream<Backend>& on);
+void refuse_key(const job& work, std::size_t position, const stream<Backend>& on);
 
 [[noreturn]] void refuse(const job& work);
 

@@ -25,7 +25,6 @@ struct any_number {
 
   template <floating T>
   [[nodiscard]] RECKON_HOST_DEVICE T rounded() const {
-    namespace detail = reckon::detail;
     if (!is_whole) {
       return detail::converted<T>(real);
     }
@@ -41,9 +40,7 @@ struct any_number {
         detail::category::ordinary});
   }
 
-  [[nodiscard]] RECKON_HOST_DEVICE bool is_nan() const {
-    return !is_whole && reckon::detail::is_nan(real);
-  }
+  [[nodiscard]] RECKON_HOST_DEVICE bool is_nan() const { return !is_whole && detail::is_nan(real); }
 
   /// Rounds toward zero. NaN gives 0, and what no integer type holds gives a number that none
   /// holds.
@@ -67,7 +64,11 @@ public:
 
   template <class Span>
   RECKON_HOST_DEVICE void operator()(std::size_t i, const Span& /*for_its_stream*/) const {
-    store(i, number(i), every_type{});
+    any_number x = number(i);
+    if (numbers_.is_wide && x.is_nan() && highest_ != 0) {
+      x = {true, lowest_ != 0 ? lowest_ : highest_, 0};
+    }
+    store(i, x, every_type{});
   }
 
   /// Returns whether number i is a misfit.
@@ -83,6 +84,11 @@ private:
   using every_type = std::make_index_sequence<type_count>;
 
   [[nodiscard]] RECKON_HOST_DEVICE any_number number(std::size_t i) const {
+    if (numbers_.is_wide) {
+      const auto [low, high] = static_cast<const wide_number*>(numbers_.from)[i];
+      return high == wide_number::is_real ? any_number{false, 0, detail::from_bits<double>(low)}
+                                          : any_number{true, whole_number{high} << 64 | low, 0};
+    }
     any_number x = load(numbers_.from, numbers_.from_type, i, every_type{});
     for (std::size_t plane = 1; plane < numbers_.planes; ++plane) {
       x.whole += static_cast<const std::int64_t*>(numbers_.from)[plane * numbers_.size + i] *
@@ -110,7 +116,7 @@ private:
     } else if constexpr (std::integral<T>) {
       return {true, static_cast<const T*>(from)[i], 0};
     } else if constexpr (floating<T>) {
-      return {false, 0, reckon::detail::as_double(static_cast<const T*>(from)[i])};
+      return {false, 0, detail::as_double(static_cast<const T*>(from)[i])};
     } else {
       return {};
     }
@@ -132,7 +138,7 @@ private:
       static_cast<T*>(numbers_.to)[i] = x.rounded<T>();
     } else if constexpr (std::same_as<T, bool>) {
       static_cast<bool*>(numbers_.to)[i] =
-          x.is_nan() ? !numbers_.omit_nan : x.whole != 0 || !reckon::detail::is_zero(x.real);
+          x.is_nan() ? !numbers_.omit_nan : x.whole != 0 || !detail::is_zero(x.real);
     } else {
       const whole_number cut = x.truncated();
       static_cast<T*>(numbers_.to)[i] = static_cast<T>(cut < lowest_    ? lowest_
@@ -151,7 +157,7 @@ template <class To>
 struct cast_to {
   template <class From>
   To operator()(From x) const {
-    return static_cast<To>(reckon::detail::as_term(x));
+    return static_cast<To>(detail::as_term(x));
   }
 };
 
@@ -162,9 +168,8 @@ bool convert_quickly(const conversion& numbers) {
   bool is_done = false;
   with_constant(numbers.from_type, [&]<type From>() {
     using T = element_of<From>;
-    if constexpr (From != To &&
-                  (floating<T> || (reckon::detail::integer<T> && To != type::boolean))) {
-      is_done = numbers.to_type == To && numbers.planes == 1 && !numbers.adds &&
+    if constexpr (From != To && (floating<T> || (detail::integer<T> && To != type::boolean))) {
+      is_done = numbers.to_type == To && numbers.planes == 1 && !numbers.adds && !numbers.is_wide &&
                 (To != type::boolean || !numbers.omit_nan);
       if (is_done) {
         reckon::transform(std::span(static_cast<const T*>(numbers.from), numbers.size),

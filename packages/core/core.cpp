@@ -1,15 +1,14 @@
-// Checks a job, and chooses the steps that bring it to one of the few forms that are compiled.
+// Checks a job's types, and runs it on its device.
 #include "core.hpp"
 
 #include "back_end.hpp"
 #include "operations.hpp"
-#include "pairs.hpp"
-#include "reduce.hpp"
-#include "sums.hpp"
+#include "steps.hpp"
+#include "totals.hpp"
+#include "totals_slabs.hpp"
 #include "types.hpp"
 #include "workspace.hpp"
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -17,87 +16,37 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace reckon_core {
 
 namespace {
 
-/// The norms other than Euclid's are sums and extremes of a temporary array.
 template <class Backend>
-void reduce_magnitudes(job work, workspace<Backend>& space) {
-  if (facts_of(work.x.element).sort != kind::floating) {
-    refuse(work);
-  }
-  if (work.what == operation::norm_0) {
-    work.x = space.converted(work.x, type::boolean);
-  } else {
-    work.x = space.mapped(work.x, work.x.element, [&space](const array& from, const array& to) {
-      map_elements({.what = operation::magnitude, .x = from, .out = to}, space.on());
-    });
-  }
-  if (work.what == operation::norm_minus_inf) {
-    work.what = operation::min;
-    reduce(std::move(work), space);
-  } else if (work.what == operation::norm_inf && work.x.size() != 0) {
-    work.what = operation::max;
-    reduce(std::move(work), space);
-  } else {
-    work.what = operation::sum;
-    add_up(std::move(work), space);
-  }
-}
-
-template <class Backend>
-void run_on(job work, const stream<Backend>& on) {
-  workspace<Backend> space(on);
-  const bool waits = work.waits;
-  switch (family_of(work.what)) {
-  case family::sum:
-  case family::update:
-    add_up(std::move(work), space);
-    break;
-  case family::pair:
-    reduce_pairs(std::move(work), space);
-    break;
-  case family::magnitudes:
-    reduce_magnitudes(std::move(work), space);
-    break;
-  case family::conversion:
-    convert_numbers(conversion::between(space.packed(work.x), work.out), on);
-    break;
-  case family::each_element:
-    map_elements(work, on);
-    break;
-  default:
-    reduce(std::move(work), space);
-  }
-  if (waits) {
-    on.synchronize();
-  }
-}
-
-void check(const job& work) {
+void run_on(job& work, workspace<Backend>& space) {
   const family group = family_of(work.what);
-  if (!work.out.is_packed()) {
-    throw std::invalid_argument("reckon: the output must be C-contiguous");
+  if (group == family::conversion) {
+    convert_numbers(conversion::between(space.packed(work.x), work.out), space.on());
+  } else if (group == family::each_element) {
+    map_elements(work, space.on());
+  } else {
+    run_reduction(work, space);
   }
-  if (group == family::sum || group == family::pair || group == family::conversion) {
-    const bool has_complex =
-        is_complex(work.x.element) || (group == family::pair && is_complex(work.y.element));
-    if (has_complex && !is_complex(work.out.element)) {
-      throw type_error(message("a result of type ", name_of(work.out.element),
-                               " would lose the imaginary parts"));
-    }
-  } else if (const type usual = result_type(work.what, work.x.element); work.out.element != usual) {
-    throw std::invalid_argument(message("the output must have the type ", name_of(usual)));
+  if (work.waits) {
+    space.on().synchronize();
   }
-  if (work.groups == grouping::keys && facts_of(work.y.element).sort != kind::integer) {
-    throw type_error(message("keys are integers, but these are ", name_of(work.y.element)));
-  }
-  if (group == family::each_element && work.y.data != nullptr && work.y.element != work.x.element) {
+}
+
+void check_types(const job& work) {
+  const family group = family_of(work.what);
+  // Of two inputs, this is the one that says most about the results.
+  const type element =
+      group == family::pair && facts_of(work.y->element).sort > facts_of(work.x.element).sort
+          ? work.y->element
+          : work.x.element;
+  check_result_type(work, element, work.out.element);
+  if (group == family::each_element && work.y && work.y->element != work.x.element) {
     throw type_error(message("the element types differ: ", name_of(work.x.element), " and ",
-                             name_of(work.y.element)));
+                             name_of(work.y->element)));
   }
 }
 
@@ -147,13 +96,36 @@ private:
 };
 #endif
 
+/// Calls use(workspace) on the job's device and stream.
+template <class Use>
+void with_workspace(job& work, const Use& use) {
+  if (work.device < 0) {
+    const stream<reckon::cpu> on;
+    workspace space(on);
+    use(space);
+    return;
+  }
+#ifdef RECKON_CPU_ONLY
+  throw std::invalid_argument("reckon: the array is on a GPU, but this package was built without "
+                              "one; install it again with nvcc on the PATH");
+#else
+  const on_device scope(work.device);
+  const with_lender lending(std::exchange(work.lend, {}));
+  const auto on = reckon::stream::borrow(static_cast<cudaStream_t>(work.stream));
+  workspace space(on);
+  use(space);
+#endif
+}
+
 } // namespace
 
-array array::packed(void* data, type element, std::vector<std::size_t> shape) {
-  std::vector<std::ptrdiff_t> strides(shape.size());
-  std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::size_t{1},
-                      std::multiplies());
-  return {data, element, std::move(shape), std::move(strides)};
+array array::packed(void* data, type element, const extents& shape) {
+  array made{data, element, shape, {shape.begin(), shape.end()}};
+  std::size_t stride = 1;
+  for (std::size_t k = shape.size(); k-- > 0; stride *= shape[k]) {
+    made.strides[k] = static_cast<std::ptrdiff_t>(stride);
+  }
+  return made;
 }
 
 std::size_t array::size() const {
@@ -173,25 +145,27 @@ bool array::is_packed() const {
 bool has_gpu() { return std::same_as<reckon::default_backend, reckon::gpu>; }
 
 void refuse(const job& work) {
-  throw type_error(message(facts_of(work.what).name, work.omit_nan ? " without NaNs" : "",
-                           " does not take elements of type ", name_of(work.x.element)));
+  throw type_error(message(facts_of(work.what).name, " does not take elements of type ",
+                           name_of(work.x.element)));
 }
 
-void run(job work) {
-  check(work);
-  if (work.device < 0) {
-    run_on<reckon::cpu>(std::move(work), {});
-    return;
+void run(job& work) {
+  if (!work.out.is_packed()) {
+    throw std::invalid_argument("reckon: the output must be C-contiguous");
   }
-#ifdef RECKON_CPU_ONLY
-  throw std::invalid_argument("reckon: the array is on a GPU, but this package was built without "
-                              "one; install it again with nvcc on the PATH");
-#else
-  const on_device scope(work.device);
-  const with_lender lending(std::exchange(work.lend, {}));
-  const auto on = reckon::stream::borrow(static_cast<cudaStream_t>(work.stream));
-  run_on<reckon::gpu>(std::move(work), on);
-#endif
+  check_types(work);
+  with_workspace(work, [&work](auto& space) { run_on(work, space); });
+}
+
+std::string totals_of(job& work, bool has_squares) {
+  std::string bytes;
+  with_workspace(work, [&](auto& space) {
+    if (is_complex(work.x.element)) {
+      split_input(work, space);
+    }
+    append_in_slabs(work, has_squares, bytes, space.on());
+  });
+  return bytes;
 }
 
 } // namespace reckon_core

@@ -2,12 +2,14 @@
 // values, and picks the library's template for them. It is not part of the library's interface.
 #pragma once
 
+#include "small_list.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
-#include <vector>
 
 namespace reckon_core {
 
@@ -29,21 +31,30 @@ enum class type : std::uint8_t {
   complex128,
 };
 
+using extents = small_list<std::size_t>;
+
 /// Elements that someone else owns. Results run with the last axis fastest.
 struct array {
   void* data = nullptr; ///< of the element whose indices are all 0
   type element{};
-  std::vector<std::size_t> shape;
-  std::vector<std::ptrdiff_t> strides; ///< in elements
+  extents shape;
+  small_list<std::ptrdiff_t> strides; ///< in elements
 
   /// Returns an array with no gaps.
-  static array packed(void* data, type element, std::vector<std::size_t> shape);
+  static array packed(void* data, type element, const extents& shape);
 
+  void add_axis(std::size_t extent, std::ptrdiff_t stride) {
+    shape.push_back(extent);
+    strides.push_back(stride);
+  }
+
+  [[nodiscard]] std::size_t rank() const { return shape.size(); }
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] bool is_packed() const;
 };
 
 enum class operation : std::uint8_t {
+  count,
   sum,
   mean,
   variance,
@@ -66,7 +77,7 @@ enum class operation : std::uint8_t {
   scatter_add,
   // The rest work on each element of packed arrays.
   convert,      ///< rounds once; an integer is truncated and saturates, and NaN becomes 0
-  magnitude,    ///< |x|
+  nan_as_whole, ///< a complex x, with both parts NaN if either is
   scale,        ///< factor * x
   add,          ///< x + factor * y, or x + factor if there is no y
   fill_missing, ///< x, or where that is no_value, y or else the factor
@@ -75,53 +86,72 @@ enum class operation : std::uint8_t {
 /// What the elements of one result of a reduction are.
 enum class grouping : std::uint8_t {
   axes,
-  keys,           ///< `y` has a key for each position along the first axis of `x` and of `out`
-  windows,        ///< the whole windows of after + 1 elements
+  keys,    ///< `y` has a key for each position along the axes, which one axis of bins replaces
+  windows, ///< the whole windows of after + 1 elements
   windows_around, ///< from `before` elements back to `after` ahead, cut short at the ends
 };
 
-/// `out` is packed, and has the type that result_type() gives, with these exceptions.
+/// `out` is packed. It may have another type than result_type() gives, but complex numbers stay
+/// complex, and only sums, extremes and dot products of integers can be integers. Each result is
+/// computed from the elements as they are, and then rounded once or made to fit. There are two
+/// exceptions.
 ///
-/// - For `sum` and `cumulative_sum` it may have any type. Integers and bool are added exactly, and
-///   each sum is then rounded once or made to fit, so float64 never overflows. Other elements are
-///   first converted to that type, as all are for bool.
-/// - For `dot`, `covariance`, `correlation` and `weighted_mean` it may have any floating type, and
-///   for `dot` a complex one. `x` and `y` broadcast, and may each have any type. They are widened
-///   exactly, and the result is rounded once. A 64-bit integer that no double equals throws
+/// - For `sum` and `cumulative_sum`, floating-point elements are first converted to the type of
+///   `out`, as all elements are if that is bool.
+/// - Beside floating-point numbers, a 64-bit integer that no double equals throws
 ///   std::invalid_argument.
-/// - For `convert` it may have any type, except that complex numbers stay complex.
 ///
 /// A job waits for the GPU if it has keys, or if it must look at values to know whether to throw.
 /// An integer sum also waits if the types and the length allow it to exceed 64 bits.
 struct job {
-  // NOLINTBEGIN(readability-redundant-member-init): g++ then lets an initialiser leave a member out
   operation what{};
   array x;
-  array y{}; ///< the second input, or the keys
+  std::optional<array> y;    ///< the second input, which broadcasts with `x`, or the keys
+  std::optional<array> mask; ///< bool, and false for the elements to leave out; it broadcasts
   array out;
   grouping groups = grouping::axes;
-  std::vector<int> axes{}; ///< to reduce; one for windows and running sums
-  int device = -1;         ///< of all the arrays, or -1 for host memory
-  void* stream = nullptr;  ///< a cudaStream_t
+  /// The axes to reduce, of which a negative one counts from the last. Windows and running sums
+  /// have one. By default they are all the axes, or with keys the first ones.
+  std::optional<small_list<std::int64_t>> axes;
+  std::uint32_t reduced = 0; ///< a bit for each of those axes, from settle()
+  int device = -1;           ///< of all the arrays, or -1 for host memory
+  void* stream = nullptr;    ///< a cudaStream_t
   /// If the GPU has no memory left, this is asked for some bytes, and may return null. Its owner
   /// must keep what it lends until the stream has finished the job.
-  std::function<void*(std::size_t)> lend{};
-  // NOLINTEND(readability-redundant-member-init)
+  std::function<void*(std::size_t)> lend;
 
-  // The options, which set_option() knows by name.
+  // The options, which options.hpp knows by name.
+  bool keepdims = false;
+  bool omit_nan = false;
+  double correction = 0; ///< what a variance or a covariance takes from its count
+  /// This chooses grouping::keys.
+  std::optional<std::int64_t> bins;
+  bool skips_minus_one = false; ///< whether a key of -1 leaves its elements out
+  /// This chooses grouping::windows, and sets `after`.
+  std::optional<std::int64_t> window;
+  /// With `window`, this chooses a window that ends at each element. It leaves out NaNs, and gives
+  /// NaN if it has fewer elements than this.
+  std::optional<std::int64_t> min_count;
   std::size_t before = 0;
   std::size_t after = 0;
-  bool population = false;
-  /// With keys, this is for `min` and `max` of float32 and float64. A bin of only NaNs gives NaN.
-  bool omit_nan = false;
   /// Whether an integer result that does not fit `out` becomes the nearest one that does. Otherwise
   /// the job throws std::overflow_error, and scatter_add leaves `out` as it was.
   bool saturates = false;
   /// Whether to throw std::invalid_argument for an extreme along an empty axis, and for a position
-  /// in a line of only NaNs. Otherwise those are no_value, which for a position is -1.
+  /// or an integer extreme of a line that keeps no element. Otherwise those are no_value, which for
+  /// a position is -1.
   bool needs_elements = false;
-  bool waits = false; ///< whether to wait for the GPU in any case
+  bool prefers_signed = false; ///< whether only uint64 elements have a uint64 sum
+  bool waits = false;          ///< whether to wait for the GPU in any case
   double factor = 1;
+};
+
+/// An array lacks an axis that a job names.
+struct axis_error : std::invalid_argument {
+  axis_error(std::int64_t named, std::size_t of_rank);
+
+  std::int64_t axis;
+  std::size_t rank;
 };
 
 /// An operation does not take an element type.
@@ -137,19 +167,27 @@ struct key_error : std::out_of_range {
 /// Whether the GPU back end was built.
 bool has_gpu();
 
-// Names are those of the enumerators and members. An unknown one throws std::invalid_argument.
+// Names are those of the enumerators. An unknown one throws std::invalid_argument.
 std::string_view name_of(type element);
 type type_named(std::string_view name);
 operation operation_named(std::string_view name);
 grouping grouping_named(std::string_view name);
-void set_option(job& work, std::string_view name, double value);
 
 std::size_t bytes_of(type element);
 
-/// Returns the usual type of the results. Positions are int64, and integer sums have 64 bits.
-type result_type(operation what, type element);
+/// Returns the usual type of the results. Positions are int64, and integer sums have 64 bits. With
+/// two inputs, `element` is the type that they promote to.
+type result_type(const job& work, type element);
 
-/// Runs the job on the CPU, or enqueues it on its stream. Also throws what the library does.
-void run(job work);
+/// Throws type_error unless the job can make results of type `wanted` from such elements.
+void check_result_type(const job& work, type element, type wanted);
+
+/// Checks the job's inputs and options, broadcasts its arrays, and returns the shape of its
+/// results. It throws std::invalid_argument for a mistake. Call it once, before run().
+extents settle(job& work);
+
+/// Runs the job on the CPU, or enqueues it on its stream. It changes the job as it goes. Also
+/// throws what the library does.
+void run(job& work);
 
 } // namespace reckon_core

@@ -13,11 +13,17 @@
 
 namespace reckon_core {
 
-/// Clears the sign bit of a floating-point number, which no compiler flag can flush to zero.
-struct without_sign {
-  template <std::unsigned_integral Bits>
-  RECKON_HOST_DEVICE Bits operator()(Bits x) const {
-    return static_cast<Bits>(x << 1) >> 1;
+/// The bits of an element. One type serves all elements of its size and alignment.
+template <class Word, std::size_t Count = 1>
+struct words {
+  Word all[Count];
+};
+
+struct nan_as_whole {
+  template <std::floating_point T>
+  RECKON_HOST_DEVICE words<T, 2> operator()(words<T, 2> x) const {
+    const T nan = detail::canonical_nan<T>();
+    return detail::is_nan(x.all[0]) || detail::is_nan(x.all[1]) ? words<T, 2>{{nan, nan}} : x;
   }
 };
 
@@ -49,16 +55,16 @@ void map_as(const job& work, const stream<Backend>& on) {
   const auto x = span_of<const T>(work.x, on);
   const auto out = span_of<T>(work.out, on);
   const auto factor = static_cast<T>(work.factor);
-  const bool has_y = work.y.data != nullptr;
+  const bool has_y = work.y && work.y->data != nullptr;
   if (work.what == operation::fill_missing) {
-    has_y ? reckon::transform(x, span_of<const T>(work.y, on), out, unless_missing<T>{})
+    has_y ? reckon::transform(x, span_of<const T>(*work.y, on), out, unless_missing<T>{})
           : reckon::transform(x, out, unless_missing<T>{factor});
   } else if constexpr (std::integral<T>) {
     refuse(work);
   } else if (work.what == operation::scale) {
     reckon::scale(x, factor, out);
   } else if (has_y) {
-    reckon::transform(x, span_of<const T>(work.y, on), out, plus<T>{factor});
+    reckon::transform(x, span_of<const T>(*work.y, on), out, plus<T>{factor});
   } else {
     reckon::transform(x, out, plus<T>{factor});
   }
@@ -66,15 +72,11 @@ void map_as(const job& work, const stream<Backend>& on) {
 
 template <class Backend>
 void map_elements(const job& work, const stream<Backend>& on) {
-  const type_facts& facts = facts_of(work.x.element);
-  if (work.what == operation::magnitude && facts.sort == kind::floating) {
-    const auto clear = [&]<class Bits>(Bits) {
-      reckon::transform(span_of<const Bits>(work.x, on), span_of<Bits>(work.out, on),
-                        without_sign{});
+  if (work.what == operation::nan_as_whole) {
+    const auto spread = [&]<class T>(T) {
+      reckon::transform(span_of<const T>(work.x, on), span_of<T>(work.out, on), nan_as_whole{});
     };
-    facts.bytes == 8   ? clear(std::uint64_t{})
-    : facts.bytes == 4 ? clear(std::uint32_t{})
-                       : clear(std::uint16_t{});
+    work.x.element == type::complex64 ? spread(words<float, 2>{}) : spread(words<double, 2>{});
   } else if (work.x.element == type::float32) {
     map_as<float>(work, on);
   } else if (work.x.element == type::float64) {
@@ -93,16 +95,10 @@ struct same {
   }
 };
 
-/// The bits of an element. One type serves all elements of its size and alignment.
-template <class Word, std::size_t Count = 1>
-struct words {
-  Word all[Count];
-};
-
 template <class Backend>
 void pack(const array& from, void* to, const stream<Backend>& on) {
   const auto copy = [&]<class T>(T) {
-    reckon::transform(tensor_of<T>(from, on),
+    reckon::transform(view_of<T>(from, on),
                       span_of<T>(array::packed(to, from.element, from.shape), on), same{});
   };
   const std::size_t bytes = bytes_of(from.element);

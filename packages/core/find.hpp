@@ -1,6 +1,7 @@
 // Searches that decide whether a job must throw. Each waits for its answer.
 #pragma once
 
+#include "any_source.hpp"
 #include "views.hpp"
 
 #include <reckon/base/atomics.hpp>
@@ -52,17 +53,20 @@ std::size_t find_between(const array& words, std::uint64_t least, std::uint64_t 
 }
 
 template <class Backend>
-void check_keys(const job& work, const stream<Backend>& on) {
-  const std::size_t bins = work.out.shape.at(0);
-  const std::size_t first = find_between(work.y, bins, ~std::uint64_t{0}, on);
-  if (first != reckon::npos) {
-    const std::uint64_t key = span_of<const std::uint64_t>(work.y, on).get(first);
-    throw key_error(message("the key at index ", std::to_string(first), " is ",
-                            work.y.element == type::int64
-                                ? std::to_string(static_cast<std::int64_t>(key))
-                                : std::to_string(key),
-                            ", but there are ", std::to_string(bins), " bins, numbered from 0"));
-  }
+void refuse_key(const job& work, std::size_t position, const stream<Backend>& on) {
+  const array& keys = *work.y;
+  const std::size_t bytes = bytes_of(keys.element);
+  std::uint64_t bits = 0; // every supported host, and the GPU, is little-endian
+  detail::runtime<Backend>::download(call, &bits,
+                                     static_cast<const std::byte*>(keys.data) +
+                                         static_cast<std::ptrdiff_t>(position * bytes) *
+                                             keys.strides[0],
+                                     bytes, place_of(on));
+  const whole_number key = reading::of(keys.element).whole(bits);
+  throw key_error(message("the key at index ", std::to_string(position), " is ", key < 0 ? "-" : "",
+                          std::to_string(static_cast<std::uint64_t>(key < 0 ? -key : key)),
+                          ", but there are ", std::to_string(work.out.shape[0]),
+                          " bins, numbered from 0"));
 }
 
 } // namespace reckon_core

@@ -11,6 +11,7 @@ namespace reckon_core {
 
 /// The operations of a family take the same steps, and have the same type of result.
 enum class family : std::uint8_t {
+  count,
   sum,
   update,
   moment,
@@ -31,6 +32,7 @@ struct operation_facts {
 
 /// In the order of `operation`.
 inline constexpr operation_facts all_operations[] = {
+    {operation::count, "count", family::count},
     {operation::sum, "sum", family::sum},
     {operation::mean, "mean", family::moment},
     {operation::variance, "variance", family::moment},
@@ -52,7 +54,7 @@ inline constexpr operation_facts all_operations[] = {
     {operation::cumulative_sum, "cumulative_sum", family::sum},
     {operation::scatter_add, "scatter_add", family::update},
     {operation::convert, "convert", family::conversion},
-    {operation::magnitude, "magnitude", family::each_element},
+    {operation::nan_as_whole, "nan_as_whole", family::each_element},
     {operation::scale, "scale", family::each_element},
     {operation::add, "add", family::each_element},
     {operation::fill_missing, "fill_missing", family::each_element}};
@@ -62,5 +64,15 @@ constexpr const operation_facts& facts_of(operation what) {
 }
 
 constexpr family family_of(operation what) { return facts_of(what).group; }
+
+constexpr bool is_spread(operation what) {
+  return what == operation::variance || what == operation::stddev;
+}
+
+/// Whether the result is one of the elements, or its magnitude or position.
+constexpr bool compares(operation what) {
+  return family_of(what) == family::extreme || family_of(what) == family::position ||
+         what == operation::norm_inf || what == operation::norm_minus_inf;
+}
 
 } // namespace reckon_core

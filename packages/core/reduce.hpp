@@ -1,4 +1,5 @@
-// Passes a reduction whose output has the usual type to the function that was compiled for it.
+// Passes a reduction of real numbers to the kernels for its type if they have it, and otherwise to
+// the general ones.
 #pragma once
 
 #include "back_end.hpp"
@@ -6,109 +7,139 @@
 #include "types.hpp"
 #include "workspace.hpp"
 
-#include <reckon/device_span.hpp>
-#include <reckon/sum.hpp>
+#include <reckon/base/no_value.hpp>
 
-#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <stdexcept>
-#include <vector>
+#include <string_view>
 
 namespace reckon_core {
-
-/// Returns the position in the shape of `x` of an axis, which counts from the end if negative.
-inline std::size_t axis_of(const array& x, int axis) {
-  return static_cast<std::size_t>(axis) + (axis < 0 ? x.shape.size() : 0);
-}
 
 /// Returns the number of elements in each line along the job's axes.
 inline std::size_t line_length(const job& work) {
   std::size_t length = 1;
-  for (const int axis : work.axes) {
-    length *= work.x.shape.at(axis_of(work.x, axis));
+  for (std::size_t k = 0; k < work.x.rank(); ++k) {
+    length *= (work.reduced >> k & 1) != 0 ? work.x.shape[k] : 1;
   }
   return length;
 }
 
-/// Returns the type of 64 bits that holds every integer of this type.
-inline type widest(type element) { return is_signed_integer(element) ? type::int64 : type::uint64; }
-
+/// Converts numbers for a job. Unless that saturates, it throws before it writes anything if one of
+/// them does not fit an integer type. `which` names such a number.
 template <class Backend>
-void along_axes(job& work, workspace<Backend>& space) {
-  const family group = family_of(work.what);
-  const bool compares = group == family::extreme || group == family::position;
-  if (compares && work.needs_elements && line_length(work) == 0) {
-    throw std::invalid_argument(
-        message(facts_of(work.what).name, " needs at least one element, but an axis has none"));
+void convert_or_throw(const job& work, const conversion& numbers, std::string_view which,
+                      const stream<Backend>& on) {
+  if (!work.saturates && facts_of(numbers.to_type).sort == kind::integer &&
+      has_misfit(numbers, on)) {
+    throw std::overflow_error(message(which, " does not fit in ", name_of(numbers.to_type)));
   }
-  if (compares && work.x.element == type::boolean) {
-    work.x = space.converted(work.x, type::uint8); // a true byte need not be 1
-  }
-  with_constant(work.x.element, [&]<type Element>() {
-    work.what == operation::cumulative_sum ? scan<Backend, Element>(work, space.on())
-                                           : reduce_axes<Backend, Element>(work, space.on());
-  });
-  if (group == family::position && work.needs_elements && work.omit_nan &&
-      !is_whole(work.x.element) &&
-      find_between(work.out, reckon::npos, reckon::npos, space.on()) != reckon::npos) {
-    throw std::invalid_argument(
-        message(facts_of(work.what).name, " needs at least one element, but a line has only NaNs"));
-  }
+  convert_numbers(numbers, on);
 }
 
-/// Waits. A bad key leaves no_value in every result, so any other first result rules one out.
+[[noreturn]] inline void refuse_empty_line(const job& work, std::string_view why) {
+  throw std::invalid_argument(
+      message(facts_of(work.what).name, " needs at least one element, but ", why));
+}
+
+/// Returns whether the kernels for the job's own type have run it.
 template <class Backend>
-bool may_have_bad_key(const array& out, const stream<Backend>& on) {
-  bool may = true;
-  with_constant(out.element, [&]<type Element>() {
+bool reduce_as_typed(const job& work, const stream<Backend>& on) {
+  if (work.mask || (work.correction != 0 && work.correction != 1) ||
+      (family_of(work.what) == family::pair && work.y->element != work.x.element) ||
+      (work.what == operation::norm_inf && line_length(work) == 0)) {
+    return false;
+  }
+  bool is_done = false;
+  with_constant(work.x.element, [&]<type Element>() {
     using T = element_of<Element>;
-    if constexpr (!complex<T>) {
-      if (out.size() != 0) {
-        const T first =
-            reckon::device_span<T, Backend>::from_device_pointer(static_cast<T*>(out.data), 1, on)
-                .get(0);
-        may = first == reckon::no_value<T> || std::isnan(static_cast<double>(first));
-      }
+    if (work.groups == grouping::axes) {
+      is_done = reduce_axes<Backend, Element>(work, on);
+    } else if constexpr (!narrow_integer<T> && !complex<T>) {
+      is_done = work.groups == grouping::keys ? reduce_keys<Backend, Element>(work, on)
+                                              : reduce_windows<Backend, Element>(work, on);
     }
   });
-  return may;
+  return is_done;
 }
 
-/// Keys and windows are compiled only for integers of 64 bits, so others are widened. An extreme is
-/// narrowed again, which turns the wide type's no_value into the narrow type's.
+template <general_form Form, class Backend>
+void reduce_in_form(const job& work, void* results, const stream<Backend>& on) {
+  work.groups == grouping::axes   ? reduce_any<Backend, grouping::axes, Form>(work, results, on)
+  : work.groups == grouping::keys ? reduce_any<Backend, grouping::keys, Form>(work, results, on)
+                                  : reduce_any<Backend, grouping::windows, Form>(work, results, on);
+}
+
 template <class Backend>
-void in_groups(job& work, workspace<Backend>& space) {
+void reduce_as_any(const job& work, workspace<Backend>& space) {
+  const family group = family_of(work.what);
+  const bool counts = work.what == operation::count || work.what == operation::norm_0;
+  const bool adds_integers =
+      !counts && is_whole(work.x.element) && (group != family::pair || is_whole(work.y->element));
+  if (group == family::position) {
+    reduce_in_form<general_form::ordered>(work, work.out.data, space.on());
+  } else if (!adds_integers && !compares(work.what)) {
+    const bool is_in_place = work.out.element == type::float64;
+    const array found = is_in_place ? work.out : space.temporary(type::float64, {work.out.size()});
+    reduce_in_form<general_form::real>(work, found.data, space.on());
+    if (!is_in_place) {
+      convert_numbers(conversion::between(found, work.out), space.on());
+    }
+  } else {
+    void* const found = space.memory_for(work.out.size(), sizeof(wide_number));
+    conversion numbers{found, type::int64, work.out.data, work.out.element, work.out.size()};
+    numbers.is_wide = true;
+    if (!compares(work.what)) {
+      reduce_in_form<general_form::whole>(work, found, space.on());
+      convert_or_throw(work, numbers, "a sum", space.on());
+      return;
+    }
+    reduce_in_form<general_form::ordered>(work, found, space.on());
+    if (work.needs_elements && work.mask && work.groups == grouping::axes &&
+        is_whole(work.out.element) && has_misfit(numbers, space.on())) {
+      refuse_empty_line(work, "`where` leaves a line with none");
+    }
+    convert_numbers(numbers, space.on());
+  }
+}
+
+/// Keys and windows have kernels for integers of 64 bits, so others are widened if those will do.
+/// An extreme is narrowed again, which turns the wide type's no_value into the narrow type's.
+template <class Backend>
+void reduce_widened(job work, workspace<Backend>& space) {
   const array out = work.out;
-  if (is_whole(work.x.element)) {
-    work.x = space.converted(work.x, widest(work.x.element));
-    if (family_of(work.what) == family::extreme && out.element != work.x.element) {
-      work.out = space.temporary(work.x.element, out.shape);
-    }
+  work.x = space.converted(work.x, work.min_count ? type::float64 : widest(work.x.element));
+  if (compares(work.what) && !work.min_count) {
+    work.out = space.temporary(work.x.element, out.shape);
   }
-  if (work.groups == grouping::keys) {
-    work.x = space.packed(work.x);
-    work.y = space.packed(space.converted(work.y, widest(work.y.element)));
-  }
-  with_constant(work.x.element, [&]<type Element>() {
-    if constexpr (!narrow_integer<element_of<Element>>) {
-      work.groups == grouping::keys ? reduce_keys<Backend, Element>(work, space.on())
-                                    : reduce_windows<Backend, Element>(work, space.on());
-    }
-  });
-  // The library does not look at the key of an element that it leaves out.
-  if (work.groups == grouping::keys && work.what != operation::scatter_add &&
-      (work.omit_nan || may_have_bad_key(work.out, space.on()))) {
-    check_keys(work, space.on());
+  if (!reduce_as_typed(work, space.on())) {
+    reduce_as_any(work, space);
   }
   if (work.out.element != out.element) {
     convert_numbers(conversion::between(work.out, out), space.on());
   }
 }
 
-/// A sum of integers goes to an output of type widest(), and is no_value if it does not fit that.
+/// If the kernels for integers take a sum, it is no_value where it does not fit 64 bits.
 template <class Backend>
-void reduce(job work, workspace<Backend>& space) {
-  work.groups == grouping::axes ? along_axes(work, space) : in_groups(work, space);
+void reduce(const job& work, workspace<Backend>& space) {
+  if (work.what == operation::cumulative_sum) {
+    with_constant(work.x.element, [&]<type Element>() {
+      if constexpr (!complex<element_of<Element>>) {
+        scan<Backend, Element>(work, space.on());
+      }
+    });
+  } else if (work.groups != grouping::axes && !work.mask && is_whole(work.x.element) &&
+             bytes_of(work.x.element) < 8) {
+    reduce_widened(work, space);
+  } else if (!reduce_as_typed(work, space.on())) {
+    reduce_as_any(work, space);
+  }
+  const bool may_omit = work.mask || (work.omit_nan && !is_whole(work.x.element));
+  if (family_of(work.what) == family::position && work.needs_elements && may_omit &&
+      find_between(work.out, reckon::npos, reckon::npos, space.on()) != reckon::npos) {
+    refuse_empty_line(work, work.mask ? "`where` leaves a line with none" : "a line has only NaNs");
+  }
 }
 
 } // namespace reckon_core

@@ -1,71 +1,122 @@
-// Reductions along axes. A whole array is one line, so it needs no kernels of its own.
+// Reductions along axes, for one type of elements. A whole array is one line, so it needs no
+// kernels of its own.
 #pragma once
 
-#include "operations.hpp"
-#include "views.hpp"
+#include "groupings.hpp"
+#include "typed.hpp"
 
-#include <reckon/covariance.hpp>
-#include <reckon/filter.hpp>
+#include <reckon/reduction/covariance.hpp>
+#include <reckon/statistics.hpp>
+#include <reckon/sum.hpp>
 
 #include <concepts>
-#include <cstddef>
 
 namespace reckon_core {
 
-template <class T, class Input, class Backend>
-bool reduce_or_find(const job& work, const Input& x, const stream<Backend>& on) {
-  if constexpr (!complex<T> && !std::same_as<T, bool>) {
-    if (work.what == operation::argmin || work.what == operation::argmax) {
-      const auto out = into<std::size_t>(work, on);
-      work.what == operation::argmin ? reckon::argmin(x, out) : reckon::argmax(x, out);
+template <class T, class Use>
+bool with_common_or_position(const job& work, const Use& use) {
+  if constexpr (!std::same_as<T, bool>) {
+    if (family_of(work.what) == family::position) {
+      using term = detail::term_type<T>;
+      work.what == operation::argmin ? use(detail::argmin_reduction<term, T>{})
+                                     : use(detail::argmax_reduction<term, T>{});
       return true;
     }
   }
-  return reduce_simply<T>(work, x, on);
+  return with_common<T>(work, use);
 }
 
-template <class T, class Input, class Backend>
-bool reduce_products(const job& work, const Input& x, const stream<Backend>& on) {
-  using enum operation;
-  if (work.what == sum_of_squares || work.what == norm) {
-    const auto out = into<typename decltype(reckon::norm(x))::value_type>(work, on);
-    work.what == norm ? reckon::norm(x, out) : reckon::sum_of_squares(x, out);
-    return true;
+/// The reductions that only floating-point numbers with no filter have.
+template <floating T, class Use>
+bool with_squares_or_wider_sum(const job& work, const Use& use) {
+  using term = detail::term_type<T>;
+  if (work.what == operation::norm) {
+    return use_if_fits(work, detail::norm_reduction<term, T>{}, use);
   }
-  if (family_of(work.what) != family::pair) {
-    return false;
+  if (work.what == operation::sum_of_squares) {
+    return use_if_fits(work, detail::sum_of_squares_reduction<term, T>{}, use);
   }
-  const auto y = reckon::axes(tensor_of<T>(work.y, on), work.axes);
-  const auto out = into<T>(work, on);
-  if (work.what == dot) {
-    reckon::dot(x, y, out);
-  } else if constexpr (complex<T>) {
+  if constexpr (std::same_as<T, double>) {
     return false;
-  } else if (work.what == covariance) {
-    work.population ? reckon::covariance(x, y, reckon::population, out)
-                    : reckon::covariance(x, y, out);
-  } else if (work.what == correlation) {
-    reckon::correlation(x, y, out);
   } else {
-    reckon::weighted_mean(x, y, out);
+    return with_sum<T, std::conditional_t<std::same_as<T, float>, double, float>>(work, use);
+  }
+}
+
+template <floating T, class Use>
+bool with_pair(const job& work, const Use& use) {
+  if (work.what == operation::dot) {
+    return use_if_fits(work, detail::dot_reduction<detail::term_type<T>, T>{}, use);
+  }
+  if constexpr (std::floating_point<T>) {
+    if (work.what == operation::covariance) {
+      return use_if_fits(work, detail::covariance_reduction<T, T>{{work.correction == 0, false}},
+                         use);
+    }
+    return work.what == operation::correlation
+               ? use_if_fits(work, detail::correlation_reduction<T, T>{}, use)
+               : use_if_fits(work, detail::weighted_mean_reduction<T, T>{}, use);
+  } else {
+    return false;
+  }
+}
+
+/// Other jobs take complex numbers as pairs of real ones.
+template <complex T, class Backend>
+bool reduce_complex(const job& work, const stream<Backend>& on) {
+  const auto lines_of = [&](const array& x) {
+    return detail::with_axes(view_of<T>(x, on), work.reduced);
+  };
+  if (work.omit_nan || work.out.element != work.x.element) {
+    return false;
+  }
+  const auto out = reckon::into(span_of<T>(work.out, on));
+  if (work.what == operation::sum) {
+    reckon::sum(lines_of(work.x), out);
+  } else if (work.what == operation::mean) {
+    reckon::mean(lines_of(work.x), out);
+  } else if (work.what == operation::dot) {
+    reckon::dot(lines_of(work.x), lines_of(*work.y), out);
+  } else {
+    return false;
   }
   return true;
 }
 
-template <class Backend, type Element>
-void reduce_axes(const job& work, const stream<Backend>& on) {
-  using T = element_of<Element>;
-  const auto x = reckon::axes(tensor_of<T>(work.x, on), work.axes);
-  bool is_done = false;
+template <class T, class Backend>
+bool reduce_numbers(const job& work, const stream<Backend>& on) {
+  const auto leaf = [&on](const array& x) { return tensor_of<detail::array_source<T>>(x, on); };
+  const auto plainly = [&](const auto& reduction) {
+    along_axes(work, reduction, view_with<Backend>(plain_records<T>{}, leaf(work.x)), work.out.data,
+               on);
+  };
   if constexpr (std::integral<T>) {
-    is_done = reduce_or_find<T>(work, x, on);
-  } else if (work.omit_nan) {
-    is_done = reduce_or_find<T>(work, reckon::omit_nan(x), on);
+    return with_common_or_position<T>(work, plainly);
   } else {
-    is_done = reduce_or_find<T>(work, x, on) || reduce_products<T>(work, x, on);
+    if (family_of(work.what) == family::pair) {
+      return !work.omit_nan && with_pair<T>(work, [&](const auto& reduction) {
+        along_axes(work, reduction,
+                   view_with<Backend>(plain_records<T, T>{}, leaf(work.x), leaf(*work.y)),
+                   work.out.data, on);
+      });
+    }
+    if (work.omit_nan || family_of(work.what) == family::magnitudes) {
+      const picked_records<filtered_term<T>, 1> filtered{filtered_term<T>::of(work)};
+      return with_common_or_position<T>(work, [&](const auto& reduction) {
+        along_axes(work, reduction, view_with<Backend>(filtered, leaf(work.x)), work.out.data, on);
+      });
+    }
+    return with_common_or_position<T>(work, plainly) || with_squares_or_wider_sum<T>(work, plainly);
   }
-  if (!is_done) {
-    refuse(work);
+}
+
+template <class Backend, type Element>
+bool reduce_axes(const job& work, const stream<Backend>& on) {
+  using T = element_of<Element>;
+  if constexpr (complex<T>) {
+    return reduce_complex<T>(work, on);
+  } else {
+    return reduce_numbers<T>(work, on);
   }
 }
 

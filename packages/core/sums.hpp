@@ -9,16 +9,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <stdexcept>
-#include <string_view>
-#include <utility>
 
 namespace reckon_core {
 
 /// Returns a bound on the number of terms in one result.
 inline std::size_t most_terms(const job& work) {
   if (work.groups == grouping::keys) {
-    return work.y.size();
+    return work.x.shape[0];
   }
   const std::size_t length = line_length(work);
   return work.groups == grouping::axes
@@ -30,18 +27,6 @@ inline std::size_t most_terms(const job& work) {
 inline bool always_fits(type term, std::size_t terms, type sum) {
   return facts_of(term).lowest * terms >= facts_of(sum).lowest &&
          facts_of(term).highest * terms <= facts_of(sum).highest;
-}
-
-/// Converts numbers for a job. Unless that saturates, it throws before it writes anything if one of
-/// them does not fit an integer type. `which` names such a number.
-template <class Backend>
-void convert_or_throw(const job& work, const conversion& numbers, std::string_view which,
-                      const stream<Backend>& on) {
-  if (!work.saturates && facts_of(numbers.to_type).sort == kind::integer &&
-      has_misfit(numbers, on)) {
-    throw std::overflow_error(message(which, " does not fit in ", name_of(numbers.to_type)));
-  }
-  convert_numbers(numbers, on);
 }
 
 /// Finds sums that 64 bits may not hold. Each integer is cut into pieces, and the pieces at each
@@ -72,7 +57,7 @@ conversion sums_in_planes(job work, workspace<Backend>& space) {
 }
 
 template <class Backend>
-void add_up_integers(job work, workspace<Backend>& space) {
+void add_up_integers(job& work, workspace<Backend>& space) {
   const bool adds = work.what == operation::scatter_add;
   work.what = adds ? operation::sum : work.what;
   const type wide = widest(work.x.element);
@@ -83,12 +68,13 @@ void add_up_integers(job work, workspace<Backend>& space) {
   // An int64 and a uint64 have the same bits for a sum that fits both.
   const bool is_in_place =
       !adds && (work.out.element == wide || (fits_out && bytes_of(work.out.element) == 8));
-  job first = work;
-  first.out = is_in_place ? work.out : space.temporary(wide, work.out.shape);
-  first.out.element = wide;
-  conversion sums = conversion::between(first.out, work.out);
-  const array found = first.out;
-  reduce(std::move(first), space);
+  const array out = work.out;
+  work.out = is_in_place ? out : space.temporary(wide, out.shape);
+  work.out.element = wide;
+  const array found = work.out;
+  reduce(work, space);
+  work.out = out;
+  conversion sums = conversion::between(found, out);
 
   // The library writes no_value for an overflow, but that is also a possible sum.
   const auto missing = wide == type::int64 ? std::uint64_t{1} << 63 : ~std::uint64_t{0};
@@ -103,17 +89,20 @@ void add_up_integers(job work, workspace<Backend>& space) {
 }
 
 template <class Backend>
-void add_up(job work, workspace<Backend>& space) {
+void add_up(job& work, workspace<Backend>& space) {
   const type wanted = work.out.element;
-  if (work.x.element != wanted && (!is_whole(work.x.element) || wanted == type::boolean)) {
+  // Only running sums lack kernels that widen as they read.
+  const bool is_read_as_it_is = work.what == operation::sum && holds(wanted, work.x.element);
+  if (work.x.element != wanted && !is_read_as_it_is &&
+      (!is_whole(work.x.element) || wanted == type::boolean)) {
     work.x = space.mapped(work.x, wanted, [&](const array& from, const array& to) {
       conversion elements = conversion::between(from, to);
       elements.omit_nan = work.omit_nan;
       convert_or_throw(work, elements, "an element", space.on());
     });
   }
-  is_whole(work.x.element) ? add_up_integers(std::move(work), space)
-                           : reduce(std::move(work), space);
+  is_whole(work.x.element) && !work.mask && !work.min_count ? add_up_integers(work, space)
+                                                            : reduce(work, space);
 }
 
 } // namespace reckon_core

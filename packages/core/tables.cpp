@@ -2,6 +2,7 @@
 #include "back_end.hpp"
 #include "core.hpp"
 #include "operations.hpp"
+#include "options.hpp"
 #include "types.hpp"
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include <ranges>
 #include <stdexcept>
 #include <string_view>
-#include <variant>
 
 namespace reckon_core {
 
@@ -29,17 +29,6 @@ constexpr grouping_row all_groupings[] = {{grouping::axes, "axes"},
                                           {grouping::windows, "windows"},
                                           {grouping::windows_around, "windows_around"}};
 
-struct option_row {
-  std::variant<bool job::*, std::size_t job::*, double job::*> member;
-  std::string_view name;
-};
-
-constexpr option_row all_options[] = {
-    {&job::before, "before"},         {&job::after, "after"},
-    {&job::population, "population"}, {&job::omit_nan, "omit_nan"},
-    {&job::saturates, "saturates"},   {&job::needs_elements, "needs_elements"},
-    {&job::waits, "waits"},           {&job::factor, "factor"}};
-
 template <std::ranges::range Table>
 const auto& row_named(const Table& table, std::string_view name) {
   for (const auto& row : table) {
@@ -50,6 +39,13 @@ const auto& row_named(const Table& table, std::string_view name) {
   throw std::invalid_argument(message("the name \"", name, "\" is not known"));
 }
 
+bool takes_complex(operation what) {
+  const family group = family_of(what);
+  return what == operation::mean || what == operation::dot ||
+         (group != family::moment && group != family::pair && group != family::extreme &&
+          group != family::position);
+}
+
 } // namespace
 
 std::string_view name_of(type element) { return facts_of(element).name; }
@@ -57,28 +53,60 @@ type type_named(std::string_view name) { return row_named(all_types, name).id; }
 operation operation_named(std::string_view name) { return row_named(all_operations, name).id; }
 grouping grouping_named(std::string_view name) { return row_named(all_groupings, name).id; }
 
-void set_option(job& work, std::string_view name, double value) {
-  std::visit([&]<class T>(T job::* member) { work.*member = static_cast<T>(value); },
-             row_named(all_options, name).member);
-}
+const option& option_named(std::string_view name) { return row_named(all_options, name); }
 
 std::size_t bytes_of(type element) { return facts_of(element).bytes; }
 
-type result_type(operation what, type element) {
-  switch (family_of(what)) {
-  case family::sum:
-    if (element == type::boolean || is_signed_integer(element)) {
-      return type::int64;
-    }
-    return is_whole(element) ? type::uint64 : element;
-  case family::moment:
-    return is_whole(element) ? type::float64 : element;
-  case family::position:
+type result_type(const job& work, type element) {
+  const family group = family_of(work.what);
+  if (group == family::count || group == family::position) {
     return type::int64;
+  }
+  if (!is_whole(element)) {
+    return group == family::squares || group == family::magnitudes ? part_of(element) : element;
+  }
+  if (work.min_count) {
+    return type::float64; // which has a NaN
+  }
+  switch (group) {
+  case family::sum:
+    return element == type::boolean || is_signed_integer(element) ||
+                   (work.prefers_signed && element != type::uint64)
+               ? type::int64
+               : type::uint64;
+  case family::pair:
+    return work.what == operation::dot ? element : type::float64;
+  case family::moment:
   case family::squares:
-    return part_of(element);
+  case family::magnitudes:
+    return type::float64;
   default:
     return element;
+  }
+}
+
+void check_result_type(const job& work, type element, type wanted) {
+  const family group = family_of(work.what);
+  if (is_complex(element) && !takes_complex(work.what)) {
+    throw type_error(
+        message(facts_of(work.what).name, " does not take elements of type ", name_of(element)));
+  }
+  const type usual = result_type(work, element);
+  if (is_complex(usual) && !is_complex(wanted)) {
+    throw type_error(
+        message("a result of type ", name_of(wanted), " would lose the imaginary parts"));
+  }
+  bool is_allowed = wanted == usual;
+  if (group == family::sum || group == family::conversion) {
+    is_allowed = true;
+  } else if (group == family::moment || group == family::pair || group == family::squares ||
+             group == family::magnitudes) {
+    is_allowed = is_complex(wanted) ? work.what == operation::mean || work.what == operation::dot
+                                    : !is_whole(wanted) || is_whole(usual);
+  }
+  if (!is_allowed) {
+    throw type_error(message(facts_of(work.what).name, " of ", name_of(element),
+                             " cannot have the type ", name_of(wanted)));
   }
 }
 

@@ -51,6 +51,9 @@ template <type Element>
 using element_of = std::tuple_element_t<static_cast<std::size_t>(Element), type_rows>::element;
 
 template <class T>
+inline constexpr type type_of = std::get<type_row<T>>(type_table).id;
+
+template <class T>
 concept complex = std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
 template <class T>
@@ -114,6 +117,16 @@ inline type part_of(type element) {
          : element == type::complex128 ? type::float64
                                        : element;
 }
+
+/// Whether a floating or complex type holds every value of `element`.
+inline bool holds(type wide, type element) {
+  const bool has_range = is_whole(element) || part_of(wide) == part_of(element) ||
+                         facts_of(part_of(wide)).bytes > facts_of(part_of(element)).bytes;
+  return !is_whole(wide) && has_range && facts_of(wide).digits >= facts_of(element).digits;
+}
+
+/// Returns the type of 64 bits that holds every integer of this type.
+inline type widest(type element) { return is_signed_integer(element) ? type::int64 : type::uint64; }
 
 /// Calls a lambda with `element` as its template argument.
 template <class Visit>

@@ -6,25 +6,35 @@
 
 #include <reckon/device_vector.hpp>
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdlib>
 #include <functional>
-#include <memory>
 #include <new>
 #include <vector>
 
 namespace reckon_core {
 
-/// Taking new memory in small pages would cost several times as long as filling it.
-inline void ask_for_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t page = std::size_t{2} << 20;
-  if (bytes >= 2 * page && std::align(page, page, memory, bytes) != nullptr) {
-    madvise(memory, bytes / page * page, MADV_HUGEPAGE); // only advice, so it may fail
+/// Returns the axes along which `x` has different elements, with the slowest in memory first.
+inline extents stored_axes(const array& x) {
+  extents order;
+  for (std::size_t k = 0; k < x.rank(); ++k) {
+    if (x.strides[k] != 0 || x.shape[k] == 0) {
+      order.push_back(k);
+    }
   }
+  std::ranges::sort(order, std::greater(), [&x](std::size_t k) { return std::abs(x.strides[k]); });
+  return order;
+}
+
+/// Returns the array that has these axes of `x`, in this order.
+inline array with_axes(const array& x, const extents& order) {
+  array made{x.data, x.element, {}, {}};
+  for (const std::size_t k : order) {
+    made.add_axis(x.shape[k], x.strides[k]);
+  }
+  return made;
 }
 
 /// Makes arrays on a stream, and owns them until the job has been enqueued.
@@ -35,17 +45,18 @@ public:
 
   [[nodiscard]] const stream<Backend>& on() const { return *on_; }
 
-  array temporary(type element, const std::vector<std::size_t>& shape) {
+  array temporary(type element, const extents& shape) {
     array made = array::packed(nullptr, element, shape);
+    made.data = memory_for(made.size(), bytes_of(element));
+    return made;
+  }
+
+  void* memory_for(std::size_t count, std::size_t bytes_of_each) {
     std::size_t bytes = 0;
-    if (__builtin_mul_overflow(made.size(), bytes_of(element), &bytes)) {
+    if (__builtin_mul_overflow(count, bytes_of_each, &bytes)) {
       throw std::bad_alloc();
     }
-    made.data = owners_.emplace_back(bytes, reckon::uninitialized, on()).data();
-    if constexpr (std::same_as<Backend, reckon::cpu>) {
-      ask_for_huge_pages(made.data, bytes);
-    }
-    return made;
+    return owners_.emplace_back(bytes, reckon::uninitialized, on()).data();
   }
 
   array packed(const array& x) {
@@ -61,22 +72,11 @@ public:
   /// keeps the order of the axes in memory, and what `x` repeats is stored only once.
   template <std::invocable<array, array> Step>
   array mapped(const array& x, type element, const Step& step) {
-    std::vector<std::size_t> order;
-    for (std::size_t k = 0; k < x.shape.size(); ++k) {
-      if (x.strides[k] != 0 || x.shape[k] == 0) {
-        order.push_back(k);
-      }
-    }
-    std::ranges::sort(order, std::greater(),
-                      [&x](std::size_t k) { return std::abs(x.strides[k]); });
-    array stored{x.data, x.element, {}, {}};
-    for (const std::size_t k : order) {
-      stored.shape.push_back(x.shape[k]);
-      stored.strides.push_back(x.strides[k]);
-    }
+    const extents order = stored_axes(x);
+    const array stored = with_axes(x, order);
     const array made = temporary(element, stored.shape);
     step(packed(stored), made);
-    array result{made.data, element, x.shape, std::vector<std::ptrdiff_t>(x.shape.size())};
+    array result{made.data, element, x.shape, x.strides};
     for (std::size_t j = 0; j < order.size(); ++j) {
       result.strides[order[j]] = made.strides[j];
     }

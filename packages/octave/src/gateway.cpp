@@ -11,6 +11,7 @@
 //
 // Complex data is real data in pairs, so either of MATLAB's two complex layouts will do.
 #include "core.hpp"
+#include "options.hpp"
 #include "types.hpp"
 
 #include <reckon/device_vector.hpp>
@@ -18,13 +19,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
+#include <variant>
 
 namespace {
 
@@ -75,9 +77,11 @@ std::string text_of(const mxArray* array) {
 }
 
 /// MATLAB's first dimension is the core's last axis.
-std::vector<std::size_t> shape_of(const mxArray* size) {
-  const auto extents = mex::view<double>(size);
-  std::vector<std::size_t> shape(extents.begin(), extents.end());
+core::extents shape_of(const mxArray* size) {
+  core::extents shape;
+  for (const double extent : mex::view<double>(size)) {
+    shape.push_back(static_cast<std::size_t>(extent));
+  }
   std::ranges::reverse(shape);
   return shape;
 }
@@ -108,6 +112,15 @@ core::array input_at(const mex::arguments& in, std::size_t first, bool is_kept, 
   return made;
 }
 
+void set_option(core::job& work, std::string_view name, double value) {
+  std::visit(
+      [&]<class T>(T core::job::* member) {
+        using number = std::conditional_t<std::is_arithmetic_v<T>, T, std::int64_t>;
+        work.*member = static_cast<number>(value);
+      },
+      core::option_named(name).member);
+}
+
 /// A job, and the class that its results are to have.
 struct request {
   core::job work;
@@ -124,7 +137,7 @@ request request_from(const mex::arguments& in, bool is_kept) {
   if (!mxIsEmpty(in[8])) {
     work.y = input_at(in, 7, is_kept, work.device);
   }
-  const type usual = core::result_type(work.what, work.x.element);
+  const type usual = core::result_type(work, work.x.element);
   asked.result_class = class_name(core::part_of(usual));
   asked.is_complex = core::is_complex(usual);
   for (std::size_t k = 10; k < in.size(); k += 2) {
@@ -133,17 +146,19 @@ request request_from(const mex::arguments& in, bool is_kept) {
     if (name == "groups") {
       work.groups = core::grouping_named(text_of(value));
     } else if (name == "dims") {
+      work.axes.emplace();
       for (const double dimension : mex::view<double>(value)) {
-        work.axes.push_back(-static_cast<int>(dimension));
+        work.axes->push_back(-static_cast<std::int64_t>(dimension));
       }
     } else if (name == "class") {
       asked.result_class = text_of(value);
     } else if (name == "complex") {
       asked.is_complex = asked.is_complex || mxGetScalar(value) != 0;
     } else {
-      core::set_option(work, name, mxGetScalar(value));
+      set_option(work, name, mxGetScalar(value));
     }
   }
+  core::settle(work);
   return asked;
 }
 
@@ -162,7 +177,7 @@ void run(const mex::arguments& in, mxArray* outputs[]) {
                if (is_kept) {
                  reckon::device_vector<T> out(size, reckon::uninitialized);
                  run_into(out.data());
-                 const std::size_t rows = asked.is_complex ? 2 : results.shape.back();
+                 const std::size_t rows = asked.is_complex ? 2 : results.shape[results.rank() - 1];
                  outputs[0] = mex::keep(std::move(out), rows, rows != 0 ? size / rows : 0);
                } else {
                  auto out = reckon::detail::in_mex::make_array<T>({size, 1});

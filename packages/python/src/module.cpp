@@ -1,59 +1,25 @@
-// The extension reckon._core. It takes arrays as DLPack capsules or buffers, and runs one job.
+// The extension reckon._core, which runs one job in each call. _core.pyi describes its functions.
+#include "arguments.hpp"
 #include "core.hpp"
 #include "operations.hpp"
+#include "totals.hpp"
 #include "types.hpp"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <numeric>
-#include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
-namespace nb = nanobind;
-namespace core = reckon_core;
+namespace reckon_python {
 
 namespace {
-
-using any_array = nb::ndarray<nb::ro>;
-
-core::type type_of(const any_array& x) {
-  // In the order of DLPack's codes.
-  constexpr const char* kinds[] = {"int", "uint", "float", "handle", "bfloat", "complex"};
-  const nb::dlpack::dtype given = x.dtype();
-  return core::type_named(
-      given.code < std::size(kinds) ? kinds[given.code] + std::to_string(given.bits) : "bool");
-}
-
-core::array array_of(const any_array& x) {
-  core::array made{const_cast<void*>(x.data()),
-                   type_of(x),
-                   {x.shape_ptr(), x.shape_ptr() + x.ndim()},
-                   {x.stride_ptr(), x.stride_ptr() + x.ndim()}};
-  if (made.data == nullptr && made.size() != 0) {
-    throw core::type_error("reckon: the array has no memory; pass one that stores its elements");
-  }
-  // CuPy 14.2 divides a negative stride in bytes as if it were unsigned. This undoes that, and
-  // leaves a correct stride as it is.
-  for (std::ptrdiff_t& stride : made.strides) {
-    stride = static_cast<std::ptrdiff_t>(static_cast<std::size_t>(stride) * x.itemsize()) /
-             static_cast<std::ptrdiff_t>(x.itemsize());
-  }
-  return made;
-}
 
 /// Calls `work` without the GIL. If the interpreter has begun to shut down meanwhile, taking the
 /// GIL back ends this thread by unwinding its stack, which would abort the process in a destructor
@@ -84,59 +50,154 @@ void without_gil(const Work& work) {
 void* borrow(nb::handle lend, std::size_t bytes) {
   const nb::gil_scoped_acquire in_python;
   try {
-    return const_cast<void*>(nb::cast<any_array>(lend(bytes), false).data());
+    return const_cast<void*>(nb::cast<exported>(lend(bytes), false).data());
   } catch (const nb::python_error&) {
     return nullptr; // the library then reports how much memory it needs
   }
 }
 
-/// The caller has checked that the arrays are on one device, and that it may write to `out`. With
-/// no `axes`, all are reduced.
-void run(std::string_view what, const any_array& x, const std::optional<any_array>& y,
-         const any_array& out, std::string_view groups, std::optional<std::vector<int>> axes,
-         const nb::dict& options, int device, std::uintptr_t stream, bool waits, nb::handle lend) {
-  core::job work{.what = core::operation_named(what),
-                 .x = array_of(x),
-                 .y = y ? array_of(*y) : core::array{},
-                 .out = array_of(out),
-                 .groups = core::grouping_named(groups),
-                 .device = device,
-                 .stream = reinterpret_cast<void*>(stream), // NOLINT(performance-no-int-to-ptr)
-                 .needs_elements = true,
-                 .waits = waits};
-  if (axes) {
-    work.axes = std::move(*axes);
-  } else {
-    work.axes.resize(std::max(work.x.shape.size(), work.y.shape.size()));
-    std::iota(work.axes.begin(), work.axes.end(), 0);
+nb::object owned(PyObject* object) {
+  if (object == nullptr) {
+    throw nb::python_error();
   }
-  if (!lend.is_none()) {
-    work.lend = [lend](std::size_t bytes) { return borrow(lend, bytes); };
-  }
-  for (const auto& [name, value] : options) {
-    core::set_option(work, nb::cast<std::string_view>(name), nb::cast<double>(value));
-  }
-  without_gil([&work] { core::run(std::move(work)); });
+  return nb::steal(object);
 }
 
-nb::list type_names() {
-  nb::list names;
-  for (const core::type_facts& element : core::all_types) {
-    names.append(element.name);
+nb::object tuple_of(const core::extents& shape) {
+  nb::object made = owned(PyTuple_New(static_cast<Py_ssize_t>(shape.size())));
+  for (std::size_t k = 0; k < shape.size(); ++k) {
+    PyTuple_SET_ITEM(made.ptr(), k, owned(PyLong_FromSize_t(shape[k])).release().ptr());
   }
-  return names;
+  return made;
 }
 
-nb::dict result_types() {
-  nb::dict by_operation;
-  for (const core::operation_facts& what : core::all_operations) {
-    const nb::dict by_type;
-    for (const core::type_facts& element : core::all_types) {
-      by_type[nb::cast(element.name)] = core::name_of(core::result_type(what.id, element.id));
+nb::object run_on_plain(std::string_view what, nb::handle x, const nb::dict& arguments) {
+  const auto first = plain_array(x);
+  if (!first) {
+    return nb::none();
+  }
+  core::job work;
+  const other_arguments others = read_arguments(work, what, arguments);
+  work.x = *first;
+  if (is_given(others.dtype) ||
+      (is_given(others.where) && !(work.mask = plain_array(others.where))) ||
+      (others.y.is_valid() && !(work.y = plain_array(others.y))) ||
+      (work.y && !work.bins && work.y->element != work.x.element)) {
+    return nb::none();
+  }
+  const core::extents shape = core::settle(work);
+  const core::type element = core::result_type(work, work.x.element);
+  const int number = numpy_types[static_cast<std::size_t>(element)];
+  const auto run_into = [&](void* out) {
+    work.out = core::array::packed(out, element, shape);
+    without_gil([&work] { core::run(work); });
+  };
+  if (shape.size() == 0) {
+    alignas(16) std::byte value[16];
+    run_into(&value[0]);
+    const nb::object dtype = owned(reinterpret_cast<PyObject*>(PyArray_DescrFromType(number)));
+    return owned(PyArray_Scalar(&value[0], reinterpret_cast<PyArray_Descr*>(dtype.ptr()), nullptr));
+  }
+  nb::object out = owned(PyArray_SimpleNew(
+      static_cast<int>(shape.size()), reinterpret_cast<const npy_intp*>(shape.begin()), number));
+  run_into(PyArray_DATA(reinterpret_cast<PyArrayObject*>(out.ptr())));
+  return out;
+}
+
+/// A settled job on any library's arrays, which it keeps alive.
+class exported_job {
+public:
+  exported_job(std::string_view what, nb::handle x, const nb::dict& arguments, int device,
+               std::uintptr_t stream, nb::handle lend)
+      : others(read_arguments(work, what, arguments)) {
+    work.x = array_of(x, owners_[0]);
+    if (is_given(others.y)) {
+      work.y = array_of(others.y, owners_[1]);
     }
-    by_operation[nb::cast(what.name)] = by_type;
+    if (is_given(others.where)) {
+      work.mask = array_of(others.where, owners_[2]);
+    }
+    work.device = device;
+    work.stream = reinterpret_cast<void*>(stream); // NOLINT(performance-no-int-to-ptr)
+    if (PyCallable_Check(lend.ptr()) != 0) {
+      work.lend = [lend](std::size_t bytes) { return borrow(lend, bytes); };
+    }
+    shape = core::settle(work);
   }
-  return by_operation;
+
+  core::job work;
+  other_arguments others;
+  core::extents shape;
+
+private:
+  exported owners_[3];
+};
+
+nb::object run(std::string_view what, nb::handle x, const nb::dict& arguments, int device,
+               std::uintptr_t stream, nb::handle lend, nb::handle like, nb::handle allocate) {
+  exported_job call(what, x, arguments, device, stream, lend);
+  core::job& work = call.work;
+  exported owner;
+  nb::object made = nb::none();
+  if (is_given(call.others.out)) {
+    work.out = array_of(call.others.out, owner);
+  } else {
+    const core::type element = is_given(call.others.dtype)
+                                   ? core::type_named(nb::cast<std::string_view>(call.others.dtype))
+                                   : core::result_type(work, work.x.element);
+    const nb::object pair = allocate(like, tuple_of(call.shape), static_cast<int>(element));
+    made = pair[0];
+    const nb::object memory = pair[1];
+    work.out = PyLong_Check(memory.ptr())
+                   ? core::array::packed(PyLong_AsVoidPtr(memory.ptr()), element, call.shape)
+                   : core::array::packed(array_of(memory, owner).data, element, call.shape);
+  }
+  without_gil([&work] { core::run(work); });
+  return made;
+}
+
+std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+nb::tuple totals_of(nb::handle x, const nb::dict& arguments, int device, std::uintptr_t stream,
+                    nb::handle lend, bool has_squares) {
+  exported_job call("sum", x, arguments, device, stream, lend);
+  std::string bytes;
+  without_gil([&] { bytes = core::totals_of(call.work, has_squares); });
+  return nb::make_tuple(tuple_of(call.shape), nb::bytes(bytes.data(), bytes.size()));
+}
+
+std::size_t count_totals(const nb::bytes& bytes, bool has_squares) {
+  return core::count_totals(view_of(bytes), has_squares);
+}
+
+nb::bytes merge_totals(const nb::bytes& first, const nb::bytes& second, bool has_squares) {
+  std::string merged;
+  without_gil([&, one = view_of(first), other = view_of(second)] {
+    merged = core::merge_totals(one, other, has_squares);
+  });
+  return nb::bytes(merged.data(), merged.size());
+}
+
+void finish_totals(std::string_view what, const nb::bytes& bytes, bool has_squares,
+                   const nb::dict& arguments) {
+  core::job work;
+  const other_arguments others = read_arguments(work, what, arguments);
+  exported owner;
+  work.out = array_of(others.out, owner);
+  work.out.element = core::type_named(nb::cast<std::string_view>(others.dtype));
+  without_gil([&, all = view_of(bytes)] { core::finish_totals(work, all, has_squares); });
+}
+
+std::string_view result_type(std::string_view what, std::string_view element,
+                             const nb::dict& arguments) {
+  core::job work;
+  const other_arguments others = read_arguments(work, what, arguments);
+  const core::type own = core::type_named(element);
+  const core::type wanted = is_given(others.dtype)
+                                ? core::type_named(nb::cast<std::string_view>(others.dtype))
+                                : core::result_type(work, own);
+  core::check_result_type(work, own, wanted);
+  return core::name_of(wanted);
 }
 
 void translate(const std::exception_ptr& exception, void* /*payload*/) {
@@ -144,19 +205,35 @@ void translate(const std::exception_ptr& exception, void* /*payload*/) {
     std::rethrow_exception(exception);
   } catch (const core::type_error& error) {
     PyErr_SetString(PyExc_TypeError, error.what());
+  } catch (const core::axis_error& error) {
+    const nb::object kind = nb::module_::import_("numpy.exceptions").attr("AxisError");
+    PyErr_SetObject(kind.ptr(), kind(error.axis, error.rank, "reckon").ptr());
   }
+}
+
+void define(nb::module_& module) {
+  if (PyArray_ImportNumPyAPI() < 0) {
+    throw nb::python_error();
+  }
+  nb::set_leak_warnings(false); // a daemon thread may be in a call at exit
+  nb::register_exception_translator(translate);
+  nb::list type_names;
+  for (const core::type_facts& element : core::all_types) {
+    type_names.append(element.name);
+  }
+  module.attr("has_gpu") = core::has_gpu();
+  module.attr("type_names") = type_names;
+  module.def("run_on_plain", run_on_plain);
+  module.def("run", run);
+  module.def("result_type", result_type);
+  module.def("totals_of", totals_of);
+  module.def("count_totals", count_totals);
+  module.def("merge_totals", merge_totals);
+  module.def("finish_totals", finish_totals);
 }
 
 } // namespace
 
-NB_MODULE(_core, module) {      // NOLINT
-  nb::set_leak_warnings(false); // a daemon thread may be in a call at exit
-  nb::register_exception_translator(translate);
-  module.attr("has_gpu") = core::has_gpu();
-  module.attr("type_names") = type_names();
-  module.attr("result_types") = result_types();
-  module.def("run", run, nb::arg("what"), nb::arg("x").noconvert(), nb::arg("y").noconvert().none(),
-             nb::arg("out").noconvert(), nb::arg("groups"), nb::arg("axes").none(),
-             nb::arg("options"), nb::arg("device"), nb::arg("stream"), nb::arg("waits"),
-             nb::arg("lend").none());
-}
+} // namespace reckon_python
+
+NB_MODULE(_core, module) { reckon_python::define(module); } // NOLINT

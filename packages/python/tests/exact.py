@@ -79,6 +79,42 @@ def along(function, axes, dtype, *arrays):
     return out
 
 
+def spread(name, correction):
+    """Returns the exact function for `name`. Only `var` and `std` use the correction."""
+
+    def exact(x):
+        variance = covariance(x, x, Fraction(correction)) if x else None
+        return root(variance) if name == "std" and variance is not None else variance
+
+    return exact if name in ("var", "std") else EXACT[name]
+
+
+def along_kept(function, axes, dtype, kept, *arrays, missing=None):
+    """Like along, for the elements where `kept` is true. A NaN among those gives NaN.
+
+    `missing` stands for an integer result that does not exist.
+    """
+    arrays = np.broadcast_arrays(kept, *arrays)
+    others = [k for k in range(arrays[0].ndim) if k not in axes]
+    flags, *lines = (a.transpose(others + list(axes)) for a in arrays)
+    out = np.empty([arrays[0].shape[k] for k in others], dtype)
+    for at in np.ndindex(out.shape):
+        numbers = [np.ravel(a[at])[np.ravel(flags[at])].tolist() for a in lines]
+        has_nan = any(v != v for each in numbers for v in each)
+        value = None if has_nan else function(*([Fraction(v) for v in each] for each in numbers))
+        if out.dtype.kind == "f":
+            out[at] = np.nan if value is None else rounded(value, dtype)
+        else:
+            out[at] = missing if value is None else int(value)
+    return out
+
+
+def no_value(dtype):
+    """Returns the extreme of an empty bin of integers."""
+    kind = np.dtype(dtype).kind
+    return np.iinfo(dtype).min if kind == "i" else np.iinfo(dtype).max if kind == "u" else True
+
+
 def check(kind, got, expected):
     if kind.name != "numpy":
         like = kind.make(expected)

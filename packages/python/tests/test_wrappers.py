@@ -7,15 +7,11 @@ import pytest
 import reckon
 
 
-def test_masked_arrays():
+def test_masks_in_a_list_are_refused():
     masked = np.ma.array([1.0, 2.0], mask=[0, 1])
-    for x in (masked, [masked, masked], [[1.0, np.ma.masked]]):
+    for x in ([masked, masked], [[1.0, np.ma.masked]]):
         with pytest.raises(TypeError, match="mask"):
             reckon.sum(x)
-    with pytest.raises(TypeError, match="mask"):
-        reckon.vecdot(np.ones(2), masked)
-    with pytest.raises(TypeError, match="mask"):
-        reckon.group_sum([1, 2], np.ma.array([0, 0], mask=[0, 1]), 1)
 
 
 def test_a_netcdf_variable(tmp_path):
@@ -25,9 +21,9 @@ def test_a_netcdf_variable(tmp_path):
         variable = file.createVariable("t", "f4", ["time"], fill_value=-9999)
         variable.units = "K"
         variable[:] = np.ma.array([280, 0, 290], mask=[0, 1, 0])
-        for x in (variable, [variable]):
-            with pytest.raises(TypeError, match="mask"):
-                reckon.mean(x)
+        assert reckon.mean(variable) == 285
+        with pytest.raises(TypeError, match="mask"):
+            reckon.mean([variable])
         variable[1] = 300
         assert reckon.mean(variable) == 290
 
@@ -35,9 +31,8 @@ def test_a_netcdf_variable(tmp_path):
 def test_a_masked_dask_array():
     dask, xarray = pytest.importorskip("dask.array"), pytest.importorskip("xarray")
     masked = dask.ma.masked_equal(dask.from_array(np.array([280.0, -9999, 290]), chunks=1), -9999)
-    with pytest.raises(TypeError, match="mask"):
-        reckon.mean(masked)
-    assert reckon.nanmean(xarray.DataArray(masked)) == 285  # xarray fills it with NaN
+    assert reckon.mean(masked).compute() == 285
+    assert reckon.nanmean(xarray.DataArray(masked)).compute() == 285  # xarray fills it with NaN
 
 
 @pytest.mark.parametrize("library", ["astropy.units", "pint"])
@@ -61,9 +56,10 @@ def test_units(library):
 def test_astropys_other_containers():
     table, masked = map(pytest.importorskip, ("astropy.table", "astropy.utils.masked"))
     assert reckon.sum(table.Column([1, 2], name="n")) == 3
+    assert reckon.sum(table.MaskedColumn([1, 2], mask=[0, 1])) == 1
     for x, words in (
         (table.Column([1, 2], unit="m"), "unit"),
-        (table.MaskedColumn([1, 2], mask=[0, 1]), "mask"),
+        (table.MaskedColumn([1, 2], mask=[0, 1], unit="m"), "unit"),
         (masked.Masked(np.ones(2), [0, 1]), "mask"),
     ):
         with pytest.raises(TypeError, match=words):
@@ -102,6 +98,8 @@ def test_xarrays_labels():
         lambda: reckon.weighted_mean(a, a.y, 1),
         lambda: reckon.group_sum(a, a.x, 7),
         lambda: reckon.sum([a, a.T], 0),
+        lambda: reckon.group_sum(a, a.y, 7, axis=1),
+        lambda: reckon.sum(a, where=a.T > 1),
     ):
         with pytest.raises(ValueError, match="label"):
             call()
@@ -148,9 +146,9 @@ def test_large_integers_in_columns(library):
     assert reckon.sum(column([2**53 + 1, -(2**53)])) == 1
     assert reckon.nansum(column([3, None, -2])) == 1
     assert reckon.sum(table({"n": [1, 2], "x": [1e300, -1e300]})) == 3
-    for x in (column([2**53 + 1, None, -(2**53)]), table({"n": [2**53 + 1], "x": [0.5]})):
-        with pytest.raises(ValueError, match="would be rounded"):
-            reckon.nansum(x)
+    assert reckon.sum(column([2**53 + 1, None, -(2**53)])) == 1
+    with pytest.raises(ValueError, match="would be rounded"):
+        reckon.nansum(table({"n": [2**53 + 1], "x": [0.5]}))
 
 
 def columns_of_every_kind(values, dtype):
@@ -177,9 +175,9 @@ def test_missing_values_in_every_kind_of_column(dtype):
         numbers = random.integers(0, 100, 9).astype(dtype)
         missing = random.random(9) < share_missing
         values = [None if gone else x for x, gone in zip(numbers.tolist(), missing, strict=True)]
-        clean = np.where(missing, np.nan, numbers) if missing.any() else numbers
+        clean = numbers[~missing]
         for column, table in columns_of_every_kind(values, dtype):
-            for call in (reckon.sum, reckon.nansum, reckon.nanmean):
+            for call in (reckon.sum, reckon.nansum, reckon.mean, reckon.nanmean):
                 np.testing.assert_array_equal(call(column), call(clean), strict=True)
             both = table({"a": column, "b": np.arange(9)})
             assert reckon.nansum(both, 0).tolist() == [np.nansum(clean), 36]

@@ -46,8 +46,8 @@ end
 x.size = numel(index);
 keys.size = x.size;
 
-compute = @(population) reckon.detail.run(what, x, out_size, 'y', keys, 'groups', 'keys', 'class', result_class, ...
-                                          'omit_nan', is_extreme, 'population', population);
+compute = @(population) reckon.detail.run(what, x, out_size, 'y', keys, 'bins', prod(out_size), 'class', result_class, ...
+                                          'omit_nan', is_extreme, 'correction', ~population);
 if any(strcmp(what, {'variance', 'stddev'}))
   B = reckon.detail.result(reckon.detail.spread('accumarray', 0, true, compute));
 else

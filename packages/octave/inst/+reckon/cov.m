@@ -21,7 +21,7 @@ elseif isempty(values)
   if numel(x.size) == 2 && (any(x.size == 1) || ~any(x.size))
     x.size = [prod(x.size), 1];
   end
-  C = reckon.detail.of_columns('covariance', x, x, 'population', population || x.size(1) == 1);
+  C = reckon.detail.of_columns('covariance', x, x, 'correction', ~population && x.size(1) ~= 1);
   return
 end
 [x, y] = reckon.detail.pair('cov', A, values{1});
@@ -32,7 +32,7 @@ x.size = [prod(x.size), 1];
 y.size = [prod(y.size), 1];
 result_class = reckon.detail.floating_class(x.class, y.class);
 of = @(a, b) reckon.detail.gathered(reckon.detail.of_columns('covariance', a, b, 'class', result_class, ...
-                                                             'population', population || x.size(1) == 1));
+                                                             'correction', ~population && x.size(1) ~= 1));
 across = of(x, y);
 C = [of(x, x), across; across, of(y, y)];
 if x.is_kept

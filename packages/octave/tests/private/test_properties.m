@@ -188,7 +188,7 @@ function two_inputs(put, first, second)
 n = randi(6) + 1;
 x = random_array(first, [n 1], false);
 y = random_array(second, [n 1], false);
-if any(double(x) ~= x & isinteger(x)) || any(double(y) ~= y & isinteger(y))
+if (any(double(x) ~= x) && isinteger(x) && isfloat(y)) || (any(double(y) ~= y) && isinteger(y) && isfloat(x))
   fails('invalidArgument', @() reckon.dot(put(x), y));
   [x, y] = deal(without_low_bits(x), without_low_bits(y));
 end

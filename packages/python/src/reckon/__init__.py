@@ -1,13 +1,23 @@
 """Correctly rounded sums and statistics, with the same bits on every GPU and CPU.
 
 Each function takes NumPy, PyTorch, CuPy or JAX arrays, and returns the same kind of array on the
-same device. `has_gpu` says whether this installation was built for GPUs.
+same device. `where` leaves out the elements for which it is false, as does a masked array's mask.
+`has_gpu` says whether this installation was built for GPUs.
 """
 
 from importlib.metadata import version as _version
 
 from ._core import has_gpu
-from ._keys import group_max, group_mean, group_min, group_std, group_sum, group_var, scatter_add
+from ._keys import (
+    group_count,
+    group_max,
+    group_mean,
+    group_min,
+    group_std,
+    group_sum,
+    group_var,
+    scatter_add,
+)
 from ._reductions import (
     argmax,
     argmin,
@@ -32,15 +42,18 @@ from ._reductions import (
     weighted_mean,
 )
 from ._series import cumulative_sum, move_max, move_mean, move_min, move_std, move_sum, move_var
+from ._totals import Totals, totals
 
 __version__ = _version("reckon-cuda")
 
 __all__ = [
+    "Totals",
     "argmax",
     "argmin",
     "correlation",
     "covariance",
     "cumulative_sum",
+    "group_count",
     "group_max",
     "group_mean",
     "group_min",
@@ -68,6 +81,7 @@ __all__ = [
     "scatter_add",
     "std",
     "sum",
+    "totals",
     "var",
     "vecdot",
     "vector_norm",

@@ -1,34 +1,105 @@
-"""The steps that the public functions share: taking arrays and axes, and running one job."""
+"""The way from a public function to the core.
 
-import operator
-import sys
+The core checks axes, shapes and options. So plain arrays go straight to it, and Python works only
+on what the core cannot know: labels, masks, lazy arrays, and each library's own types.
+"""
+
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any
 
-from numpy.exceptions import AxisError
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
-from ._columns import is_instance
-from ._jobs import Job, broadcast
-from ._labels import check_labels, labels_of
-from ._libraries import Library, library_of
-from ._typing import Array
+from . import _masked
+from ._labels import check_labels, is_xarray, labels_of
+from ._libraries import Library, library_of, quick_calls
+from ._plain import is_lazy
+from ._typing import Arguments, Array
 
-Axes: TypeAlias = int | Sequence[int] | None
+
+def call(what: str, x: Array, /, **arguments: Any) -> Array:
+    """Returns the results of one of the core's operations. A second array is called `y`."""
+    quickly = quick_calls.get(type(x))
+    if quickly is not None and (result := quickly(what, x, arguments)) is not None:
+        return result
+    return call_on_any(what, x, arguments)
+
+
+def call_on_any(what: str, x: Array, arguments: Arguments) -> Array:
+    check_all_labels(x, arguments)
+    x = unwrapped(x)
+    if is_lazy(x):
+        from ._dask import reduce_lazily
+
+        return reduce_lazily(what, x, arguments)
+    library, x = take_all(x, arguments)
+    y = arguments.get("y")
+    if arguments.get("dtype") is not None:
+        arguments["dtype"] = library.type_name(arguments["dtype"])
+    elif y is not None and "bins" not in arguments and y.dtype != x.dtype:
+        arguments["dtype"] = promoted_type(what, library, x, y)
+    if _masked.has_mask(x, arguments):
+        return _masked.compute(library, what, x, arguments)
+    return library.compute(what, x, arguments)
+
+
+def unwrapped(x: Array) -> Array:
+    """Returns the Dask array inside an xarray object, and anything else as it is."""
+    return x.data if is_xarray(x) and is_lazy(x) else x
+
+
+def promoted_type(what: str, library: Library, x: Array, y: Array) -> str:
+    """The results have the type that the library promotes to. The core rounds no input to it."""
+    promoted = library.type_name(library.xp.result_type(x, y))
+    return "float64" if what != "dot" and promoted.startswith(("int", "uint")) else promoted
+
+
+def check_all_labels(x: Array, arguments: Arguments) -> None:
+    labels = labels_of(x)
+    where = labels_of(arguments.get("where"))
+    other = labels_of(arguments.get("y"))
+    check_labels(labels, where)
+    if "bins" not in arguments:
+        check_labels(labels, other)
+        check_labels(where, other)
+    elif arguments.get("axis") is None:
+        check_labels(labels[: len(other)], other)
+    elif labels:
+        check_labels([labels[k] for k in axes_of(arguments["axis"], len(labels))], other)
+
+
+def axes_of(axis: int | Sequence[int], ndim: int) -> tuple[int, ...]:
+    """Returns the axes in their order, each from 0 up."""
+    return tuple(normalize_axis_tuple(axis, ndim, "reckon"))  # type: ignore[arg-type]
 
 
 def take(x: Array) -> tuple[Library, Array]:
     library = library_of(x)
-    return library, library.prepare(x)
+    x = library.prepare(x)
+    library.type_name(x.dtype)
+    return library, x
+
+
+def take_all(x: Array, arguments: Arguments) -> tuple[Library, Array]:
+    """Takes x, and replaces the arrays among the arguments with ones of its library."""
+    library, x = take(x)
+    if "y" in arguments:
+        y = arguments["y"]
+        if "bins" in arguments and isinstance(y, list | tuple) and not y:
+            y = library.empty([0], "int32", x)  # an empty list has no type of its own
+        arguments["y"] = take_beside(library, x, y)
+    if arguments.get("where") is not None:
+        where = arguments["where"]
+        arguments["where"] = None if where is True else take_beside(library, x, where)
+    return library, x
 
 
 def take_beside(library: Library, x: Array, other: Array) -> Array:
     """Returns a second array of a call, which must be of x's library and on its device."""
     if other is None:
         raise TypeError("reckon: an array is needed, and not None")
-    if isinstance(other, list | tuple | range | int | float | complex):
-        own, other = take(other)
-        own.type_name(other.dtype)
-        return library.xp.asarray(other, device=getattr(x, "device", None))
+    if isinstance(other, list | tuple | range | int | float | complex | np.generic):
+        return library.xp.asarray(take(other)[1], device=getattr(x, "device", None))
     own, other = take(other)
     if own.xp is not library.xp:
         raise TypeError(
@@ -40,78 +111,8 @@ def take_beside(library: Library, x: Array, other: Array) -> Array:
     return other
 
 
-def axes_of(axis: Axes, ndim: int) -> list[int] | None:
-    if axis is None:
-        return None
-    if isinstance(axis, str) or not isinstance(axis, Sequence):
-        return [one_axis(axis, ndim)]
-    axes = [one_axis(each, ndim) for each in axis]
-    if len(set(axes)) != len(axes):
-        raise ValueError(f"reckon: an axis is repeated in {axis}")
-    return axes
-
-
-def one_axis(axis: object, ndim: int) -> int:
-    number = whole_number(axis, "an axis")
-    if not -ndim <= number < ndim:
-        raise AxisError(number, ndim, "reckon")
-    return number % ndim
-
-
-def whole_number(value: object, role: str) -> int:
-    if type(value) is int:
-        return value
-    if is_instance(value, "torch", "Tensor") and sys.modules["torch"].jit.is_tracing():
-        raise RuntimeError(
-            f"reckon: {role} comes from a tensor, and torch.jit.trace would freeze its value; "
-            "if that is right, pass int() of it"
-        )
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"reckon: {role} must be an integer, and not {value!r}")
-    return operator.index(value)
-
-
-def is_population(correction: float) -> bool:
-    if correction not in (0, 1):
-        raise ValueError(f"reckon: the correction must be 0 or 1, and not {correction!r}")
-    return correction == 0
-
-
-def reduce(
-    what: str,
-    x: Array,
-    axis: Axes,
-    keepdims: bool,
-    *,
-    dtype: object = None,
-    population: bool = False,
-    omit_nan: bool = False,
-) -> Array:
-    library, x = take(x)
-    result = library.result_type(what, x, dtype)
-    job = Job(what, result, axes_of(axis, x.ndim), bool(keepdims), population, omit_nan)
-    return library.compute(job, x)
-
-
-def take_pair(x: Array, y: Array) -> tuple[Library, Array, Array]:
-    """Takes two inputs whose last axes line up."""
-    check_labels(labels_of(x), labels_of(y))
-    library, x = take(x)
-    return library, x, take_beside(library, x, y)
-
-
-def reduce_pair(
-    what: str,
-    library: Library,
-    x: Array,
-    y: Array,
-    axis: Axes,
-    keepdims: bool,
-    population: bool = False,
-) -> Array:
-    """The results have the type that the library promotes to. The core rounds no input to it."""
-    result = library.type_name(x.dtype)
-    if library.type_name(y.dtype) != result:
-        result = library.type_name(library.xp.result_type(x, y))
-    axes = axes_of(axis, len(broadcast(x.shape, y.shape)))
-    return library.compute(Job(what, result, axes, bool(keepdims), population), x, y)
+def correction_from(correction: float, ddof: float, usual: float = 0) -> float:
+    """Returns `ddof`, which is NumPy's name for the correction."""
+    if correction not in (usual, ddof):
+        raise ValueError("reckon: `correction` and `ddof` are one argument, but they differ")
+    return ddof

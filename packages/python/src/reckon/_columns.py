@@ -16,10 +16,14 @@ from ._typing import Array
 LEAST_ROUNDED = 2.0**53
 
 
+class Column(np.ma.MaskedArray):  # type: ignore[type-arg]
+    """Numbers of which some are missing. Unlike other masked arrays, it gives plain results."""
+
+
 def rounding_error(integer: object) -> ValueError:
     return ValueError(
         f"reckon: the integer {integer} would be rounded to float64, to share an array with "
-        "floats, missing values or other integers; remove those, or convert it yourself"
+        "floats or other integers; remove those, or convert it yourself"
     )
 
 
@@ -42,22 +46,25 @@ def _converted(values: NDArray[Any], to: np.dtype[Any]) -> NDArray[Any]:
     return made
 
 
-def _with_nans(present: Array, is_missing: Array, declared: object) -> NDArray[Any]:
+def _with_gaps(present: Array, is_missing: Array, declared: object) -> NDArray[Any]:
     values, missing = np.asarray(present), np.asarray(is_missing, bool)
     if values.dtype.kind not in "biufc":
         raise _unsupported(declared)
     if not missing.any():
         return values
-    made = np.full(missing.shape, np.nan, values.dtype if values.dtype.kind in "fc" else np.float64)
-    made[~missing] = _converted(values, made.dtype)
-    return made
+    made = np.zeros(missing.shape, values.dtype)
+    made[~missing] = values
+    return Column(made, missing)
 
 
 def _side_by_side(columns: Sequence[NDArray[Any]], rows: int) -> NDArray[Any]:
     if not columns:
         return np.empty((rows, 0))
     common = np.result_type(*{column.dtype for column in columns})
-    return np.moveaxis(np.stack([_converted(column, common) for column in columns]), 0, 1)
+    made = np.moveaxis(np.stack([_converted(np.asarray(each), common) for each in columns]), 0, 1)
+    if not any(isinstance(each, Column) for each in columns):
+        return made
+    return Column(made, np.moveaxis(np.stack([np.ma.getmaskarray(each) for each in columns]), 0, 1))
 
 
 def _of_arrow(x: Array) -> NDArray[Any]:
@@ -68,7 +75,7 @@ def _of_arrow(x: Array) -> NDArray[Any]:
         x = x.cast(x.type.value_type)
     if not (types.is_integer(x.type) or types.is_floating(x.type) or types.is_boolean(x.type)):
         raise _unsupported(x.type)
-    return _with_nans(x.drop_null(), x.is_null(), x.type)
+    return _with_gaps(x.drop_null(), x.is_null(), x.type)
 
 
 def _of_polars(x: Array) -> NDArray[Any]:
@@ -82,7 +89,7 @@ def _of_polars(x: Array) -> NDArray[Any]:
     is_integer = x.dtype.is_integer() and "128" not in str(x.dtype)
     if not (is_integer or x.dtype.is_float() or x.dtype == polars.Boolean):
         raise _unsupported(x.dtype)
-    return _with_nans(x.drop_nulls(), x.is_null(), x.dtype)
+    return _with_gaps(x.drop_nulls(), x.is_null(), x.dtype)
 
 
 def _of_pandas(x: Array) -> NDArray[Any]:
@@ -92,13 +99,13 @@ def _of_pandas(x: Array) -> NDArray[Any]:
             return np.asarray(x)
         return _side_by_side([_of_pandas(column) for _, column in x.items()], len(x))
     if isinstance(x.dtype, np.dtype):
-        return _with_nans(x, False, x.dtype)
+        return _with_gaps(x, False, x.dtype)
     if hasattr(x.dtype, "pyarrow_dtype"):
         return _of_arrow(sys.modules["pyarrow"].array(x))
     if getattr(x.dtype, "units", None) is not None:
         raise _unsupported(x.dtype)
     present = np.asarray(x.dropna(), getattr(x.dtype, "numpy_dtype", None))
-    return _with_nans(present, x.isna(), x.dtype)
+    return _with_gaps(present, x.isna(), x.dtype)
 
 
 def of_columns(x: Array) -> NDArray[Any] | None:

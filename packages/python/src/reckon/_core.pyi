@@ -1,19 +1,56 @@
-from collections.abc import Callable, Sequence
+"""The compiled core. `what` and the types have the names that packages/core gives them.
+
+The arguments are the options in options.hpp, `axis`, `dtype`, and the arrays `y`, `where` and `out`.
+An array is a DLPack capsule, or a numpy.ndarray that is aligned and in the host's byte order. The
+caller has checked that the arrays are on one device, and that it may write to `out`.
+
+If the GPU has no memory left and `lend` is a function, lend(bytes) is asked for an array that the
+caller keeps.
+"""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias
+
+_Lend: TypeAlias = Callable[[int], object] | Literal[False]
 
 has_gpu: bool
 type_names: list[str]
-result_types: dict[str, dict[str, str]]  # by the operation, and then by the type of the elements
+
+def run_on_plain(what: str, x: Any, arguments: dict[str, Any], /) -> Any:
+    """Returns the results for NumPy arrays, or None if some argument needs more work first."""
 
 def run(
     what: str,
     x: object,
-    y: object | None,
-    out: object,
-    groups: str,
-    axes: Sequence[int] | None,
-    options: dict[str, float],
+    arguments: dict[str, Any],
     device: int,
     stream: int,
-    waits: bool,
-    lend: Callable[[int], object] | None,
-) -> None: ...
+    lend: _Lend,
+    like: Any,
+    allocate: Callable[[Any, tuple[int, ...], int], tuple[Any, object]],
+    /,
+) -> Any:
+    """Returns the results, or None if they went to `out`.
+
+    allocate(like, shape, position in type_names) returns an array for them, and then its address or
+    its capsule.
+    """
+
+def result_type(what: str, element: str, arguments: dict[str, Any], /) -> str:
+    """Returns `dtype` or the usual type. Raises TypeError if the results cannot have it."""
+
+def totals_of(
+    x: object,
+    arguments: dict[str, Any],
+    device: int,
+    stream: int,
+    lend: _Lend,
+    has_squares: bool,
+    /,
+) -> tuple[tuple[int, ...], bytes]: ...
+def count_totals(totals: bytes, has_squares: bool, /) -> int: ...
+def merge_totals(first: bytes, second: bytes, has_squares: bool, /) -> bytes: ...
+def finish_totals(
+    what: str, totals: bytes, has_squares: bool, arguments: dict[str, Any], /
+) -> None:
+    """Writes results of the real type `dtype` to the memory of `out`."""

@@ -1,104 +1,179 @@
 """Reductions by key."""
 
-from . import _calls
-from ._jobs import Job
+import numpy as np
+
+from . import _calls, _masked
+from ._calls import call, correction_from
 from ._labels import check_labels, labels_of
-from ._libraries import Library
-from ._typing import Array
-
-
-def _take_keys(library: Library, keys: Array, values: Array) -> Array:
-    is_empty_list = isinstance(keys, list | tuple) and not keys
-    keys = _calls.take_beside(library, values, keys)
-    if keys.ndim != 1:
-        raise ValueError(
-            f"reckon: the keys must have one axis, but their shape is {tuple(keys.shape)}; "
-            "flatten those axes of the keys and the values"
-        )
-    if values.ndim == 0 or keys.shape[0] != values.shape[0]:
-        raise ValueError(
-            "reckon: there must be one key for each position along the values' first axis, but "
-            f"the shapes are {tuple(keys.shape)} and {tuple(values.shape)}"
-        )
-    if is_empty_list:  # which has no type of its own
-        return library.empty([0], "int32", values)
-    library.type_name(keys.dtype)
-    return keys
+from ._typing import Array, Axes
 
 
 def scatter_add(out: Array, keys: Array, values: Array, /) -> None:
     """Does out[keys[i]] += values[i] for every i, and rounds each element of `out` only once.
 
-    `values` has out's type, and its shape apart from the first axis. `out` must be C-contiguous. A
-    key that is negative or too large raises IndexError, and an integer that does not fit raises
-    OverflowError. Both leave `out` as it was. This waits.
+    `values` has out's type. Its shape is that of `keys`, and then out's without the first axis.
+    `out` must be C-contiguous. A key that is negative or too large raises IndexError, and an integer
+    that does not fit raises OverflowError. Both leave `out` as it was. This waits.
     """
-    check_labels(labels_of(values)[:1], labels_of(keys))
-    check_labels(labels_of(values)[1:], labels_of(out)[1:])
+    labels = labels_of(values)
+    check_labels(labels[: len(labels_of(keys))], labels_of(keys))
+    check_labels(labels[1:], labels_of(out)[1:])
     library, target = _calls.take(out)
-    if not library.can_write(out, target):
+    if not library.can_write(out, target) or np.ma.is_masked(target):
         raise TypeError(
             "reckon: scatter_add cannot write to this `out`; group_sum returns a new array"
         )
-    values = _calls.take_beside(library, out, values)
-    result = library.type_name(target.dtype)
-    if library.type_name(values.dtype) != result:
+    arguments = {"y": keys, "bins": target.shape[0] if target.ndim else 0}
+    values = _calls.take_all(_calls.take_beside(library, target, values), arguments)[1]
+    keys = arguments["y"]
+    if library.type_name(values.dtype) != library.type_name(target.dtype):
         raise TypeError(f"reckon: the values are {values.dtype}, but `out` is {out.dtype}")
-    if out.ndim == 0 or tuple(out.shape[1:]) != tuple(values.shape[1:]):
+    if out.ndim == 0 or tuple(out.shape[1:]) != tuple(values.shape[keys.ndim :]):
         raise ValueError(
             f"reckon: the shapes {tuple(out.shape)} and {tuple(values.shape)} of `out` and the "
-            "values may differ only in the first axis"
+            "values may differ only in the axes that have the keys"
         )
-    keys = _take_keys(library, keys, values)
-    library.update(Job("scatter_add", result, groups="keys"), values, keys, target)
+    if isinstance(target, np.ndarray):
+        target, values = np.asarray(target), _masked.with_nothing_added(values)
+        if np.ma.is_masked(keys) and keys.shape == values.shape[: keys.ndim]:
+            values, keys = values[~keys.mask], keys.compressed()
+        keys = np.asarray(keys)
+    library.update("scatter_add", values, {**arguments, "y": keys, "out": target})
 
 
-def _group(what: str, values: Array, keys: Array, bins: int, population: bool = False) -> Array:
-    check_labels(labels_of(values)[:1], labels_of(keys))
-    library, values = _calls.take(values)
-    keys = _take_keys(library, keys, values)
-    bins = _calls.whole_number(bins, "the number of bins")
-    if not 0 <= bins <= 2**31:
-        raise ValueError(f"reckon: the number of bins is {bins}, but must be from 0 to 2**31")
-    result = library.result_type(what, values)
-    job = Job(what, result, population=population, groups="keys", length=bins)
-    return library.compute(job, values, keys)
+def group_sum(
+    values: Array,
+    /,
+    keys: Array,
+    bins: int,
+    *,
+    axis: Axes = None,
+    where: Array = None,
+    omit_nan: bool = False,
+) -> Array:
+    """Returns the sum of the values that have each key from 0 to bins - 1.
 
-
-def group_sum(values: Array, /, keys: Array, bins: int) -> Array:
-    """Returns the sum of the values[i] that have each key from 0 to bins - 1.
-
-    Any other key raises IndexError, so this waits. The other axes of `values` are kept.
+    There is a key for each position along `axis`, which by default is as many of the first axes as
+    the keys have. One axis of bins replaces those, and the others are kept. A key of -1 leaves its
+    values out. Any other key raises IndexError, so this waits.
     """
-    return _group("sum", values, keys, bins)
+    return call("sum", values, y=keys, bins=bins, axis=axis, where=where, omit_nan=omit_nan)
 
 
-def group_mean(values: Array, /, keys: Array, bins: int) -> Array:
+def group_count(
+    values: Array,
+    /,
+    keys: Array,
+    bins: int | None = None,
+    *,
+    axis: Axes = None,
+    where: Array = None,
+    omit_nan: bool = False,
+) -> Array:
+    """Returns how many values group_sum would add for each key.
+
+    group_count(keys, bins), with no values, counts the keys themselves.
+    """
+    if bins is None:
+        keys, bins = values, keys
+    return call("count", values, y=keys, bins=bins, axis=axis, where=where, omit_nan=omit_nan)
+
+
+def group_mean(
+    values: Array,
+    /,
+    keys: Array,
+    bins: int,
+    *,
+    axis: Axes = None,
+    where: Array = None,
+    omit_nan: bool = False,
+) -> Array:
     """Like group_sum, but returns what mean does for each key. An empty bin gives NaN."""
-    return _group("mean", values, keys, bins)
+    return call("mean", values, y=keys, bins=bins, axis=axis, where=where, omit_nan=omit_nan)
 
 
-def group_var(values: Array, /, keys: Array, bins: int, *, correction: float = 0) -> Array:
+def group_var(
+    values: Array,
+    /,
+    keys: Array,
+    bins: int,
+    *,
+    axis: Axes = None,
+    correction: float = 0,
+    ddof: float | None = None,
+    where: Array = None,
+    omit_nan: bool = False,
+) -> Array:
     """Like group_sum, but returns what var does for each key. An empty bin gives NaN."""
-    return _group("variance", values, keys, bins, _calls.is_population(correction))
+    correction = correction if ddof is None else correction_from(correction, ddof)
+    return call(
+        "variance",
+        values,
+        y=keys,
+        bins=bins,
+        axis=axis,
+        correction=correction,
+        where=where,
+        omit_nan=omit_nan,
+    )
 
 
-def group_std(values: Array, /, keys: Array, bins: int, *, correction: float = 0) -> Array:
+def group_std(
+    values: Array,
+    /,
+    keys: Array,
+    bins: int,
+    *,
+    axis: Axes = None,
+    correction: float = 0,
+    ddof: float | None = None,
+    where: Array = None,
+    omit_nan: bool = False,
+) -> Array:
     """Like group_sum, but returns what std does for each key. An empty bin gives NaN."""
-    return _group("stddev", values, keys, bins, _calls.is_population(correction))
+    correction = correction if ddof is None else correction_from(correction, ddof)
+    return call(
+        "stddev",
+        values,
+        y=keys,
+        bins=bins,
+        axis=axis,
+        correction=correction,
+        where=where,
+        omit_nan=omit_nan,
+    )
 
 
-def group_min(values: Array, /, keys: Array, bins: int) -> Array:
+def group_min(
+    values: Array,
+    /,
+    keys: Array,
+    bins: int,
+    *,
+    axis: Axes = None,
+    where: Array = None,
+    omit_nan: bool = False,
+) -> Array:
     """Like group_sum, but returns what min does for each key.
 
     An empty bin gives NaN, a signed integer type's lowest value, or an unsigned one's highest.
     """
-    return _group("min", values, keys, bins)
+    return call("min", values, y=keys, bins=bins, axis=axis, where=where, omit_nan=omit_nan)
 
 
-def group_max(values: Array, /, keys: Array, bins: int) -> Array:
+def group_max(
+    values: Array,
+    /,
+    keys: Array,
+    bins: int,
+    *,
+    axis: Axes = None,
+    where: Array = None,
+    omit_nan: bool = False,
+) -> Array:
     """Like group_sum, but returns what max does for each key.
 
     An empty bin gives NaN, a signed integer type's lowest value, or an unsigned one's highest.
     """
-    return _group("max", values, keys, bins)
+    return call("max", values, y=keys, bins=bins, axis=axis, where=where, omit_nan=omit_nan)

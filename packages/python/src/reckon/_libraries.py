@@ -4,20 +4,25 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from types import ModuleType
-from typing import Any, cast
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import array_api_compat
 import numpy as np
 
 from . import _core
-from ._jobs import Job
 from ._plain import plain_array, refuse_units
-from ._typing import Array
+from ._typing import Arguments, Array
 
 HOST = -1
 # DLPack's device types. Pinned memory is left out, since JAX would put its result on the GPU.
 _ON_HOST = (1,)
 _ON_GPU = (2, 13)
+
+_Result = TypeVar("_Result")
+Lend: TypeAlias = Callable[[int], object] | Literal[False]
+
+quick_calls: dict[type, Callable[[str, Array, Arguments], Array]] = {np.ndarray: _core.run_on_plain}
+"""For each type of array, a function that runs a call if it is a plain one, or returns None."""
 
 
 class Library:
@@ -26,8 +31,8 @@ class Library:
     The standard has no current stream, so GPU work runs on the default stream, and the call waits.
     """
 
-    waits = True
-    result_types = _core.result_types
+    options: Arguments = {"waits": True}  # noqa: RUF012
+    """The core's options that every call on this library's arrays has."""
 
     def __init__(self, xp: ModuleType) -> None:
         self.xp: Any = xp
@@ -52,10 +57,6 @@ class Library:
                 raise TypeError(f"reckon: elements of type {dtype} are not supported")
             self._names[dtype] = found[0]
         return self._names[dtype]
-
-    def result_type(self, what: str, x: Array, dtype: object = None) -> str:
-        usual = self.result_types[what][self.type_name(x.dtype)]
-        return usual if dtype is None else self.type_name(dtype)
 
     def device(self, x: Array) -> int:
         """Returns the number of the array's GPU, or HOST."""
@@ -84,19 +85,49 @@ class Library:
         """Returns a result in the form that the library's own functions give."""
         return out
 
-    def compute(self, job: Job, x: Array, y: Array | None = None) -> Array:
-        """Returns the job's results in a new array."""
-        return self.finish(self.run(job, x, y, None))
+    def allocate(self, like: Array, shape: Sequence[int], type_number: int) -> tuple[Array, object]:
+        """Returns an array for the core's results, and what the core takes for it."""
+        out = self.empty(shape, _core.type_names[type_number], like)
+        device = self.device(like)
+        return out, self.export(out, device, 0 if device == HOST else self.stream(device))
 
-    def update(self, job: Job, x: Array, y: Array, out: Array) -> None:
-        """Runs a job that changes `out`."""
-        self.run(job, x, y, out)
+    def compute(self, what: str, x: Array, arguments: Arguments) -> Array:
+        """Returns the results in a new array."""
+        return self.finish(self.run(what, x, arguments))
 
-    def run(self, job: Job, x: Array, y: Array | None, out: Array | None) -> Array:
-        """Runs the job in the core, and returns `out`, or a new array if that is None."""
+    def update(self, what: str, x: Array, arguments: Arguments) -> None:
+        """Runs an operation that changes the argument `out`."""
+        self.run(what, x, arguments)
+
+    def run(self, what: str, x: Array, arguments: Arguments) -> Array:
+        return self.in_core(
+            x, arguments, lambda *common: _core.run(what, *common, x, self.allocate)
+        )
+
+    def totals(
+        self, x: Array, arguments: Arguments, has_squares: bool
+    ) -> tuple[Sequence[int], bytes]:
+        return self.in_core(x, arguments, lambda *common: _core.totals_of(*common, has_squares))
+
+    def in_core(
+        self,
+        x: Array,
+        arguments: Arguments,
+        function: Callable[[object, Arguments, int, int, Lend], _Result],
+    ) -> _Result:
+        """Returns function(x, arguments, device, stream, lend), with every array exported."""
         device = self.device(x)
+        stream = 0 if device == HOST else self.stream(device)
+
+        def attempt(lend: Lend) -> _Result:
+            exported = {**arguments, **self.options}
+            for name in ("y", "where", "out"):
+                if arguments.get(name) is not None:
+                    exported[name] = self.export(arguments[name], device, stream)
+            return function(self.export(x, device, stream), exported, device, stream, lend)
+
         try:
-            return self._attempt(job, x, y, out, device, None)
+            return attempt(False)
         except MemoryError:
             if device == HOST:
                 raise
@@ -107,37 +138,9 @@ class Library:
 
         def lend(size: int) -> object:
             lent.append(self.empty([size], "uint8", x))
-            return self.export(lent[-1], device, self.stream(device))
+            return self.export(lent[-1], device, stream)
 
-        return self._attempt(job, x, y, out, device, lend)
-
-    def _attempt(
-        self,
-        job: Job,
-        x: Array,
-        y: Array | None,
-        out: Array | None,
-        device: int,
-        lend: Callable[[int], object] | None,
-    ) -> Array:
-        if out is None:
-            shape = job.result_shape(x.shape, None if y is None else y.shape)
-            out = self.empty(shape, job.result, x)
-        stream = 0 if device == HOST else self.stream(device)
-        _core.run(
-            job.what,
-            self.export(x, device, stream),
-            None if y is None else self.export(y, device, stream),
-            self.export(out, device, stream),
-            job.groups,
-            job.axes,
-            job.options(),
-            device,
-            stream,
-            self.waits,
-            lend,
-        )
-        return out
+        return attempt(lend)
 
 
 def _empty_caches() -> None:
@@ -151,7 +154,7 @@ class NumPy(Library):
     def prepare(self, x: Array) -> Array:
         if type(x) is not np.ndarray:
             x = plain_array(x)
-        # DLPack has no byte order, and counts strides in whole elements.
+        # The core knows one byte order, and counts strides in whole elements.
         if not (x.dtype.isnative and x.flags.aligned) or (
             x.dtype.kind == "c" and any(stride % x.itemsize for stride in x.strides)
         ):
@@ -178,7 +181,7 @@ class NumPy(Library):
 
 
 class CuPy(Library):
-    waits = False
+    options: Arguments = {}  # noqa: RUF012
 
     def __init__(self, xp: ModuleType) -> None:
         import cupy
@@ -201,6 +204,10 @@ class CuPy(Library):
     def empty(self, shape: Sequence[int], type_name: str, like: Array) -> Array:
         with like.device:
             return self._cupy.empty(shape, type_name)
+
+    def allocate(self, like: Array, shape: Sequence[int], type_number: int) -> tuple[Array, object]:
+        out = self.empty(shape, _core.type_names[type_number], like)
+        return out, out.data.ptr
 
 
 class _With64Bits:

@@ -1,7 +1,7 @@
-"""Makes a plain NumPy array of any other input, and refuses where that would lose something.
+"""Makes a plain or a masked NumPy array of any other input, and refuses what that would change.
 
-numpy.asarray silently drops masks and units, and rounds large integers that stand beside floats or
-missing values. No library is imported here: each is known by what its arrays have.
+numpy.asarray silently drops masks and units, rounds large integers that stand beside floats, and
+loads a lazy array whole. No library is imported here: each is known by what its arrays have.
 """
 
 import array
@@ -11,30 +11,45 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import LEAST_ROUNDED, of_columns, rounding_error
+from ._columns import LEAST_ROUNDED, Column, of_columns, rounding_error
 from ._labels import check_labels, is_xarray, labels_of
 from ._typing import Array
 
-MASKED = "reckon: the array has a mask; fill the masked elements with NaN, and use a nan function"
 _NUMBERS = (int, float, complex, np.generic)
 _BUFFERS = (str, bytes, bytearray, memoryview, array.array)
 
 
+def is_lazy(x: object) -> bool:
+    """Whether x is a Dask collection. xarray and Pint have the method whatever they wrap."""
+    graph_of = getattr(type(x), "__dask_graph__", None)
+    return graph_of is not None and graph_of(x) is not None
+
+
+def lazy_error() -> TypeError:
+    return TypeError(
+        "reckon: only the first array of sum, mean, var, std, min, max and their nan forms may be "
+        "a Dask array, and then `where` too; use map_blocks, or compute() it if it fits in memory"
+    )
+
+
 def plain_array(x: Array) -> NDArray[Any]:
-    if type(x) is np.ndarray:
-        return x
+    if type(x) in (np.ndarray, Column):
+        return x  # type: ignore[no-any-return]
     if isinstance(x, _NUMBERS):
         return np.asarray(x)
     if isinstance(x, Sequence) and not isinstance(x, _BUFFERS):
         return _of_sequence(x)
     refuse_units(x)
+    if is_lazy(x):
+        raise lazy_error()
     if is_xarray(x):  # which wraps any array
         return plain_array(x.data)
-    if hasattr(type(x), "__dask_graph__"):  # whose own conversion drops a mask
-        return plain_array(x.compute())
     if (columns := of_columns(x)) is not None:
         return columns
     made = np.asanyarray(x)
+    if isinstance(made, np.ma.MaskedArray):
+        refuse_units(made)
+        return np.ma.MaskedArray(plain_array(made.data), np.ma.getmask(made))
     if type(made) is not np.ndarray:
         _refuse_meaning(made)
     return np.asarray(made)
@@ -54,11 +69,10 @@ def refuse_units(x: object) -> None:
 def _refuse_meaning(x: Array) -> None:
     """Raises for a subclass of ndarray that may be more than its elements."""
     refuse_units(x)
-    if hasattr(x, "mask"):
-        if np.any(x.mask):
-            raise TypeError(MASKED)
-        if isinstance(x, np.ma.MaskedArray):
-            return _refuse_meaning(x.data)
+    if np.any(getattr(x, "mask", False)):
+        raise TypeError(
+            f"reckon: a {type(x).__name__} has a mask of its own kind; pass a numpy.ma.MaskedArray"
+        )
     has_own_arithmetic = any(
         getattr(type(x), name) is not getattr(np.ndarray, name)
         for name in ("__array_ufunc__", "__array_function__", "__add__")
@@ -84,7 +98,12 @@ def _checked_items(items: Sequence[Any], kinds: set[type]) -> Sequence[Any]:
             checked.append(_checked_items(item, kinds))
         else:
             check_labels(labels_of(items[0]), labels_of(item))
-            checked.append(plain_array(item))
+            if np.ma.is_masked(made := plain_array(item)):
+                raise TypeError(
+                    "reckon: an item of the list has a mask or missing values; "
+                    "join the items first, as numpy.ma.stack and pandas.concat do"
+                )
+            checked.append(np.asarray(made))
             kinds.add(checked[-1].dtype.type)
     return checked
 

@@ -10,52 +10,50 @@ import array_api_compat.torch
 import torch
 from torch.autograd import forward_ad
 
-from ._jobs import Job
-from ._libraries import Library
-from ._plain import MASKED, refuse_units
-from ._typing import Array
+from . import _core
+from ._libraries import HOST, Library, quick_calls
+from ._operator import refuse_derivatives, run_operator
+from ._plain import refuse_units
+from ._typing import Arguments, Array
 
 _ORDINARY = (torch.Tensor, torch.nn.Parameter, type(None))
+_DTYPES = [getattr(torch, name) for name in _core.type_names]
 
 
-def _is_watched(x: Array, y: Array | None, out: Array | None = None) -> bool:
-    """Whether a tracer, a compiler, a transform, a mode or a subclass must see the call."""
+def _is_recorded() -> bool:
+    """Whether a tracer, a compiler or a transform is at work, or a mode that sees operators."""
     return bool(
         torch.compiler.is_compiling()
-        or not (type(x) in _ORDINARY and type(y) in _ORDINARY and type(out) in _ORDINARY)
         or torch._C._is_tracing()
         or torch._C._len_torch_dispatch_stack()
-        or torch._C._is_torch_function_mode_enabled()
         or torch._C._are_functorch_transforms_active()
     )
 
 
-def _refuse_derivatives(x: Array) -> None:
-    if x.requires_grad and torch.is_grad_enabled():
-        raise RuntimeError(
-            "reckon: the tensor requires a gradient, which only reckon.torch computes; "
-            "pass x.detach(), or call this under torch.no_grad()"
-        )
-    if forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None:
-        raise RuntimeError("reckon: the tensor has a tangent, which would be lost; pass x.detach()")
+def _is_watched(x: Array, arguments: Arguments) -> bool:
+    """Whether anything must see the call, as a subclass or any mode must."""
+    tensors = (x, arguments.get("y"), arguments.get("where"), arguments.get("out"))
+    return (
+        _is_recorded()
+        or any(type(each) not in _ORDINARY for each in tensors)
+        or torch._C._is_torch_function_mode_enabled()
+    )
 
 
 class Torch(Library):
-    waits = False
     # PyTorch has hardly any arithmetic for uint64, and its own sums are int64.
-    result_types = {  # noqa: RUF012
-        what: {own: "int64" if to == "uint64" != own else to for own, to in row.items()}
-        for what, row in Library.result_types.items()
-    }
+    options: Arguments = {"prefers_signed": True}  # noqa: RUF012
 
     def prepare(self, x: Array) -> Array:
         may_have_derivatives = x.requires_grad or forward_ad._current_level >= 0
         # Under torch.func, the operator checks each level.
         if may_have_derivatives and not torch._C._are_functorch_transforms_active():
-            _refuse_derivatives(x)
+            refuse_derivatives(x)
         if type(x) is not torch.Tensor:
             if torch.masked.is_masked_tensor(x):
-                raise TypeError(MASKED)
+                raise TypeError(
+                    "reckon: the tensor has a mask; pass its data, and the mask as `where`"
+                )
             refuse_units(x)
         if x.layout != torch.strided or x.is_nested:
             raise TypeError("reckon: the tensor is sparse or nested; pass a dense one")
@@ -82,10 +80,23 @@ class Torch(Library):
     def empty(self, shape: Sequence[int], type_name: str, like: Array) -> Array:
         return like.new_empty(shape, dtype=self.dtypes[type_name])
 
-    def compute(self, job: Job, x: Array, y: Array | None = None) -> Array:
-        return _RUN(x, y, None, *job) if _is_watched(x, y) else self.run(job, x, y, None)
+    def allocate(self, like: Array, shape: Sequence[int], type_number: int) -> tuple[Array, object]:
+        return _allocate(like, shape, type_number)
 
-    def update(self, job: Job, x: Array, y: Array, out: Array) -> None:
+    def compute(self, what: str, x: Array, arguments: Arguments) -> Array:
+        if _is_watched(x, arguments):
+            return run_operator(what, x, arguments)
+        return self.run(what, x, arguments)
+
+    def totals(
+        self, x: Array, arguments: Arguments, has_squares: bool
+    ) -> tuple[Sequence[int], bytes]:
+        if _is_recorded() and not torch.compiler.is_compiling():  # which breaks its graph here
+            raise RuntimeError("reckon: totals are not a tensor, so PyTorch cannot record them")
+        return super().totals(x, arguments, has_squares)
+
+    def update(self, what: str, x: Array, arguments: Arguments) -> None:
+        out = arguments["out"]
         # PyTorch's own operations raise for this only after they have written.
         is_open = torch.compiler.is_compiling() or torch.is_inference_mode_enabled()
         if not is_open and out.is_inference():
@@ -93,48 +104,59 @@ class Torch(Library):
                 "reckon: an inference tensor can be changed only under torch.inference_mode(); "
                 "pass a clone of it"
             )
-        if _is_watched(x, y, out):
-            out.copy_(_RUN(x, y, out, *job))
+        if _is_watched(x, arguments):
+            out.copy_(run_operator(what, x, arguments))
         else:
-            self.run(job, x, y, out)
+            self.run(what, x, arguments)
             torch.autograd.graph.increment_version(out)
 
 
+def _allocate(like: Array, shape: Sequence[int], type_number: int) -> tuple[Array, object]:
+    out = like.new_empty(shape, dtype=_DTYPES[type_number])
+    return out, out.data_ptr()
+
+
+def _is_plain(x: Array) -> bool:
+    """Whether x is a tensor that prepare() would return as it is."""
+    return (
+        type(x) is torch.Tensor
+        and x.layout is torch.strided
+        and not (x.requires_grad or x.is_nested or x.is_conj() or x.is_neg() or x._is_zerotensor())
+    )
+
+
+def _call_quickly(what: str, x: Array, arguments: Arguments) -> Array:
+    """A small call's time goes to Python. So this does only what the commonest calls need."""
+    if (
+        _is_recorded()
+        or torch._C._is_torch_function_mode_enabled()
+        or forward_ad._current_level >= 0
+        or arguments.get("where") is not None
+        or not _is_plain(x)
+    ):
+        return None
+    device = x.get_device()
+    if not (x.is_cpu if device == HOST else x.is_cuda) or x.dtype not in _NAMES:
+        return None
+    exported = arguments | TORCH.options
+    if "y" in arguments:
+        y = arguments["y"]
+        if not (
+            _is_plain(y) and y.device == x.device and (y.dtype is x.dtype or "bins" in arguments)
+        ):
+            return None
+        exported["y"] = torch._C._to_dlpack(y)
+    if (dtype := arguments.get("dtype")) is not None:
+        exported["dtype"] = TORCH.type_name(dtype)
+    stream = 0 if device == HOST else torch._C._cuda_getCurrentRawStream(device)
+    try:
+        return _core.run(
+            what, torch._C._to_dlpack(x), exported, device, stream, False, x, _allocate
+        )
+    except MemoryError:
+        return None  # the general way makes room, and tries again
+
+
 TORCH = Torch(array_api_compat.torch)
-
-
-# The arguments after the tensors are a Job's fields. A job that changes its output is given a copy
-# of `start`, so that the operator has no side effect for a compiler to misplace.
-torch.library.define(
-    "reckon::run",
-    "(Tensor x, Tensor? y, Tensor? start, str what, str result, int[]? axes, bool keepdims, "
-    "bool population, bool omit_nan, str groups, int length) -> Tensor",
-)
-_RUN = torch.ops.reckon.run.default
-
-
-@torch.library.impl("reckon::run", "Autograd")
-def _check_and_run(x: Array, y: Array | None, start: Array | None, *fields: object) -> Array:
-    """A recorded call may be run again with tensors that have derivatives."""
-    for each in (x, y, start):
-        if each is not None:
-            _refuse_derivatives(each)
-    with torch._C._AutoDispatchBelowAutograd():
-        return _RUN(x, y, start, *fields)
-
-
-@torch.library.impl("reckon::run", ("cpu", "cuda"))
-def _run(x: Array, y: Array | None, start: Array | None, *fields: object) -> Array:
-    if any(each is not None and each.device != x.device for each in (y, start)):
-        raise ValueError("reckon: the tensors are on two devices")
-    out = None if start is None else start.clone(memory_format=torch.contiguous_format)
-    return TORCH.run(Job._make(fields), x, y, out)
-
-
-def _allocate(x: Array, y: Array | None, start: Array | None, *fields: object) -> Array:
-    job = Job._make(fields)
-    shape = job.result_shape(x.shape, None if y is None else y.shape)
-    return TORCH.empty(shape if start is None else start.shape, job.result, x)
-
-
-torch.library.register_fake("reckon::run", _allocate)
+_NAMES = dict(zip(_DTYPES, _core.type_names, strict=True))
+quick_calls[torch.Tensor] = _call_quickly

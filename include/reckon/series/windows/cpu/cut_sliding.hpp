@@ -122,6 +122,8 @@ slide_by_cuts(const R& reduction, counted<typename sliding_parts<R>::estimate>& 
   lane_slider low{add_nearest(zeros, opaque(zeros + start_low))};
   lane_slider weight{opaque(zeros + static_cast<double>(static_cast<std::int64_t>(
                                         counts.terms + counts.specials * nan_weight)))};
+  const auto least_weight =
+      __builtin_bit_cast(std::int64_t, static_cast<double>(reduction.fewest()));
   unsigned k = 0;
   for (; k < end; k += unsigned{lane_count}) {
     const lanes x = load_lanes(&in.terms[k]);
@@ -139,7 +141,7 @@ slide_by_cuts(const R& reduction, counted<typename sliding_parts<R>::estimate>& 
     const auto weighs = bits_as<lanes_of<std::int64_t>>(to_bits(windows.terms));
     const auto is_nan =
         bits_as<lane_bits>(weighs >= __builtin_bit_cast(std::int64_t, step_terms::nan_weight)) |
-        (reduction.fewest() != 0 ? bits_as<lane_bits>(weighs == 0) : lane_bits{});
+        bits_as<lane_bits>(weighs < least_weight);
     if ((finite_lanes(values) | signs_of(bits_as<lanes>(is_nan))) != (1U << lane_count) - 1) {
       break;
     }
@@ -176,7 +178,7 @@ unsigned slide(const R& reduction, Window& window, Strip& strip, unsigned k, uns
                                  &strip.oldest_entries[k], strip.results + k, end - k, suits_cuts);
     }
   }
-  return k + lane_count <= end && counts.specials == 0
+  return k + lane_count <= end && counts.specials == 0 && !is_too_few(reduction, counts.terms + 1)
              ? on_cpu::slide_in_lanes(reduction, window.sums, counts.terms + 1,
                                       &strip.entering_entries[0], &strip.oldest_entries[0],
                                       strip.results, k, end)

@@ -30,7 +30,7 @@ end
 omit = any(strcmp(flags, 'omitnan'));
 compute = @(population) reckon.detail.run(what, x, out_size, 'dims', dim, window{:}, ...
                                           'class', reckon.detail.floating_class(x.class), ...
-                                          'omit_nan', omit, 'population', population);
+                                          'omit_nan', omit, 'correction', ~population);
 if is_spread
   M = reckon.detail.result(reckon.detail.spread(name, values{1}, omit || n == 1 || any(k == 0), compute));
 else

@@ -3,10 +3,10 @@ function out = run(what, x, out_size, varargin)
 % The other arguments are names and values:
 %   'y'        a second operand, which is in the same place as x; if given, it comes first
 %   'dims'     the dimensions to work along
-%   'groups'   'keys', 'windows' or 'windows_around'
+%   'groups'   'windows' or 'windows_around'
 %   'class'    the class of the results, if it is not the core's usual one
 %   'complex'  true for complex results from a real x
-% Any other name is one of the options of a job, in core.hpp.
+% Any other name is one of the options of a job, in options.hpp.
 y = {[], [], false};
 if ~isempty(varargin) && strcmp(varargin{1}, 'y')
   y = {varargin{2}.data, varargin{2}.size, varargin{2}.is_complex};
