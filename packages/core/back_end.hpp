@@ -18,8 +18,8 @@ namespace reckon_core {
 template <class Backend>
 using stream = reckon::basic_stream<Backend>;
 
-// These three are compiled for one type of elements, and are the quickest. They take no mask, and
-// a correction of 0 or 1. Each returns whether it has the job's operation and type of results.
+// These three are compiled for one type of elements, and are the quickest. The correction must be 0
+// or 1, and only the first may be given a mask. Each returns whether it had a kernel for the job.
 
 template <class Backend, type Element>
 bool reduce_axes(const job& work, const stream<Backend>& on);

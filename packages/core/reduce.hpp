@@ -45,9 +45,10 @@ void convert_or_throw(const job& work, const conversion& numbers, std::string_vi
 /// Returns whether the kernels for the job's own type have run it.
 template <class Backend>
 bool reduce_as_typed(const job& work, const stream<Backend>& on) {
-  if (work.mask || (work.correction != 0 && work.correction != 1) ||
+  if ((work.mask && work.groups != grouping::axes) ||
+      (work.correction != 0 && work.correction != 1) ||
       (family_of(work.what) == family::pair && work.y->element != work.x.element) ||
-      (work.what == operation::norm_inf && line_length(work) == 0)) {
+      (work.what == operation::norm_inf && (work.mask || line_length(work) == 0))) {
     return false;
   }
   bool is_done = false;

@@ -33,12 +33,13 @@ void reduce_any(const job& work, void* results, const stream<Backend>& on) {
   const statistic options = statistic::of(work);
   const any_terms terms = any_terms::of(work);
   const family group = family_of(work.what);
-  const bool is_integer = is_whole(work.out.element);
 
   if constexpr (Groups == grouping::axes && Form != general_form::ordered) {
     if (group == family::pair) {
       if constexpr (Form == general_form::whole) {
-        reduce_two_inputs(work, any_whole<2>{options, is_integer}, whole_pair{terms}, results, on);
+        is_whole(work.out.element)
+            ? reduce_two_inputs(work, integer_dot{}, whole_pair{terms}, results, on)
+            : reduce_two_inputs(work, any_whole<2>{options}, whole_pair{terms}, results, on);
       } else if (work.what == dot || work.what == weighted_mean) {
         reduce_two_inputs(work, any_products{options}, real_pair{terms}, results, on);
       } else {
@@ -48,8 +49,7 @@ void reduce_any(const job& work, void* results, const stream<Backend>& on) {
     }
   }
   if constexpr (Form == general_form::whole) {
-    reduce_one_input<Groups>(work, any_whole<1>{options, is_integer}, whole_term{terms}, results,
-                             on);
+    reduce_one_input<Groups>(work, any_whole<1>{options}, whole_term{terms}, results, on);
   } else if constexpr (Form == general_form::ordered) {
     const any_order order{terms.x.is_whole, terms.x.is_signed && terms.term == term_is::itself,
                           work.what == min || work.what == argmin || work.what == norm_minus_inf};

@@ -67,7 +67,7 @@ bool reduce_complex(const job& work, const stream<Backend>& on) {
   const auto lines_of = [&](const array& x) {
     return detail::with_axes(view_of<T>(x, on), work.reduced);
   };
-  if (work.omit_nan || work.out.element != work.x.element) {
+  if (work.mask || work.omit_nan || work.out.element != work.x.element) {
     return false;
   }
   const auto out = reckon::into(span_of<T>(work.out, on));
@@ -90,6 +90,18 @@ bool reduce_numbers(const job& work, const stream<Backend>& on) {
     along_axes(work, reduction, view_with<Backend>(plain_records<T>{}, leaf(work.x)), work.out.data,
                on);
   };
+  if (work.mask) {
+    // A CPU's loops do not depend on how they read, so this adds little to compile.
+    if constexpr (floating<T> && std::same_as<Backend, reckon::cpu>) {
+      const picked_records<filtered_term<T>, 2> filtered{filtered_term<T>::of(work)};
+      const auto mask = tensor_of<detail::array_source<unsigned char>>(*work.mask, on);
+      return with_common_or_position<T>(work, [&](const auto& reduction) {
+        along_axes(work, reduction, view_with<Backend>(filtered, leaf(work.x), mask), work.out.data,
+                   on);
+      });
+    }
+    return false;
+  }
   if constexpr (std::integral<T>) {
     return with_common_or_position<T>(work, plainly);
   } else {

@@ -38,6 +38,12 @@ struct filtered_term {
     return {{{detail::from_bits<term>(detail::to_bits(wider) & kept_bits)}},
             detail::magnitude_bits(wider) <= highest};
   }
+
+  RECKON_HOST_DEVICE detail::maybe<record> operator()(T x, unsigned char keeps) const {
+    detail::maybe<record> got = (*this)(x);
+    got.kept = got.kept && keeps != 0;
+    return got;
+  }
 };
 
 /// Calls use(reduction) if the job's results have the reduction's type, and returns whether it has.

@@ -34,11 +34,16 @@ struct whole_products {
   whole_number high;
 
   RECKON_HOST_DEVICE void add(whole_number a, whole_number b) {
-    const detail::uint128 product = detail::uint128{static_cast<std::uint64_t>(a < 0 ? -a : a)} *
-                                    static_cast<std::uint64_t>(b < 0 ? -b : b);
-    const whole_number first = static_cast<std::uint64_t>(product);
-    const auto second = static_cast<whole_number>(product >> 64);
-    merge((a < 0) != (b < 0) ? whole_products{-first, -second} : whole_products{first, second});
+    // A factor's upper half is 0 or -1, so it takes the other factor from the product's upper half.
+    // This has no branch, because a processor cannot predict the signs.
+    const auto a_low = static_cast<std::uint64_t>(a);
+    const auto b_low = static_cast<std::uint64_t>(b);
+    const auto a_high = static_cast<std::uint64_t>(a >> 64);
+    const auto b_high = static_cast<std::uint64_t>(b >> 64);
+    const detail::uint128 product = detail::uint128{a_low} * b_low;
+    low += static_cast<std::uint64_t>(product);
+    high += static_cast<whole_number>(product >> 64) - (a_low & b_high) - (b_low & a_high) +
+            (whole_number{a_high & b_high & 1} << 64);
   }
 
   RECKON_HOST_DEVICE void merge(const whole_products& other) {
@@ -93,6 +98,27 @@ struct whole_moments {
   }
 };
 
+/// A tally of the products alone.
+struct whole_dot : whole_products {
+  RECKON_HOST_DEVICE static constexpr whole_dot empty() { return {}; }
+
+  template <class Wholes>
+  RECKON_HOST_DEVICE void add(const Wholes& x, std::size_t /*index*/) {
+    whole_products::add(x.of[0], x.of[1]);
+  }
+};
+
+/// A dot product that is wanted as an integer.
+struct integer_dot : detail::needs_elements<0> {
+  using result = wide_number;
+  using parts = detail::part_list<detail::tally_part<whole_dot>>;
+
+  RECKON_HOST_DEVICE static detail::answer<wide_number> finish(std::size_t /*count*/,
+                                                               const whole_dot& total) {
+    return wide_answer(total.saturated());
+  }
+};
+
 /// Returns a sum as limbs that could hold a sum of T.
 template <detail::real T>
 RECKON_HOST_DEVICE auto limbs_of(whole_number sum) {
@@ -117,15 +143,11 @@ struct any_whole : statistic {
   using result = wide_number;
   using parts = detail::part_list<detail::tally_part<whole_moments<Inputs>>>;
 
-  bool is_integer; ///< whether the result is a sum, and is wanted as an integer
-
   [[nodiscard]] RECKON_HOST_DEVICE detail::answer<wide_number>
   finish(std::size_t count, const whole_moments<Inputs>& totals) const {
-    if (is_integer) {
-      return wide_answer(Inputs == 1 ? totals.sums[0]
-                                     : totals.products[2 * Inputs - 2].saturated());
-    }
-    return wide_answer(in_limbs(count, totals));
+    // The conversion of the results rounds a sum, or checks that it fits.
+    const bool is_sum = what == operation::sum || what == operation::norm_1;
+    return is_sum ? wide_answer(totals.sums[0]) : wide_answer(in_limbs(count, totals));
   }
 
 private:
@@ -135,7 +157,7 @@ private:
     const statistic& options = *this;
     auto x = limbs_of<float>(totals.sums[0]);
     if constexpr (Inputs == 1) {
-      if (what == operation::mean || what == operation::sum || what == operation::norm_1) {
+      if (what == operation::mean) {
         return any_sum{options}.finish(count, x.span());
       }
       auto squares = limbs_of<float>(totals.products[0]);

@@ -32,21 +32,40 @@ inline constexpr int numpy_types[core::type_count] = {
     NPY_UINT8,  NPY_UINT16,  NPY_UINT32,  NPY_UINT64,    NPY_FLOAT16,
     NPY_NOTYPE, NPY_FLOAT32, NPY_FLOAT64, NPY_COMPLEX64, NPY_COMPLEX128};
 
+inline std::optional<core::type> type_of(const PyArray_Descr* dtype) {
+  const int own = dtype->type_num;
+  const int number = own == NPY_LONGLONG ? NPY_INT64 : own == NPY_ULONGLONG ? NPY_UINT64 : own;
+  const int* const found = std::ranges::find(numpy_types, number);
+  if (found == std::end(numpy_types) || !PyDataType_ISNOTSWAPPED(dtype)) {
+    return {};
+  }
+  return static_cast<core::type>(found - &numpy_types[0]);
+}
+
+/// Returns the type that numpy.dtype makes of an object, if the core has it.
+inline std::optional<core::type> type_for(nb::handle dtype) {
+  PyArray_Descr* found = nullptr;
+  if (PyArray_DescrConverter(dtype.ptr(), &found) == 0) {
+    PyErr_Clear();
+    return {};
+  }
+  const nb::object owner = nb::steal(reinterpret_cast<PyObject*>(found));
+  return type_of(found);
+}
+
 /// Returns the elements of a numpy.ndarray, if they are numbers that can be read as they lie.
 inline std::optional<core::array> plain_array(nb::handle object) {
   if (!PyArray_CheckExact(object.ptr())) {
     return {};
   }
   auto* const x = reinterpret_cast<PyArrayObject*>(object.ptr());
-  const int own = PyArray_TYPE(x);
-  const int number = own == NPY_LONGLONG ? NPY_INT64 : own == NPY_ULONGLONG ? NPY_UINT64 : own;
-  const int* const found = std::ranges::find(numpy_types, number);
-  if (found == std::end(numpy_types) || !PyArray_ISBEHAVED_RO(x)) {
+  const auto element = type_of(PyArray_DESCR(x));
+  if (!element || !PyArray_ISALIGNED(x)) {
     return {};
   }
   std::optional<core::array> made(std::in_place);
   made->data = PyArray_DATA(x);
-  made->element = static_cast<core::type>(found - &numpy_types[0]);
+  made->element = *element;
   const auto bytes = static_cast<std::size_t>(PyArray_ITEMSIZE(x));
   for (int k = 0; k < PyArray_NDIM(x); ++k) {
     if ((static_cast<std::size_t>(PyArray_STRIDE(x, k)) & (bytes - 1)) != 0 &&

@@ -79,17 +79,17 @@ nb::object run_on_plain(std::string_view what, nb::handle x, const nb::dict& arg
   core::job work;
   const other_arguments others = read_arguments(work, what, arguments);
   work.x = *first;
-  if (is_given(others.dtype) ||
-      (is_given(others.where) && !(work.mask = plain_array(others.where))) ||
+  const auto element =
+      is_given(others.dtype) ? type_for(others.dtype) : core::result_type(work, work.x.element);
+  if (!element || (is_given(others.where) && !(work.mask = plain_array(others.where))) ||
       (others.y.is_valid() && !(work.y = plain_array(others.y))) ||
       (work.y && !work.bins && work.y->element != work.x.element)) {
     return nb::none();
   }
   const core::extents shape = core::settle(work);
-  const core::type element = core::result_type(work, work.x.element);
-  const int number = numpy_types[static_cast<std::size_t>(element)];
+  const int number = numpy_types[static_cast<std::size_t>(*element)];
   const auto run_into = [&](void* out) {
-    work.out = core::array::packed(out, element, shape);
+    work.out = core::array::packed(out, *element, shape);
     without_gil([&work] { core::run(work); });
   };
   if (shape.size() == 0) {

@@ -77,7 +77,7 @@ def some_float(kind, rng, options, usual):
 
 
 def axes_case(kind, rng):
-    a, options, kept = some_input(kind, rng)
+    a, options, kept = some_input(kind, rng, least_axes=0)
     name, exact = some_statistic(rng, options)
     result, axes = result_type(kind, name, a.dtype.name), some_axes(rng, a.ndim)
     if name in ("mean", "var", "std"):

@@ -17,6 +17,7 @@ inline constexpr std::size_t least_run_in_place = 128;
 
 /// How far ahead the vector loop prefetches, to cover the latency of memory.
 inline constexpr std::size_t prefetch_bytes = 2 * kib;
+inline constexpr std::size_t cache_line_bytes = 64;
 /// How many lines are read side by side. Interleaved lines share cache lines, and more of them
 /// spread the fixed cost of a panel.
 inline constexpr std::size_t panel_lines = 64;

@@ -25,7 +25,12 @@ public:
       auto total = is_first ? Part::estimate::empty() : totals_[k];
       const std::size_t depth = tile.depth_of(together.lengths[k]);
       for (std::size_t j = 0; j < depth; ++j) {
-        if (!tile.is_left_out(j, k)) {
+        if constexpr (real<typename Record::field_type> && sizeof total <= sizeof(std::size_t)) {
+          // A choice between two words needs no branch, which a filter would make unpredictable.
+          auto with = total;
+          Part::add(with, tile.at(j, k), tile.begin + j);
+          total = tile.is_left_out(j, k) ? total : with;
+        } else if (!tile.is_left_out(j, k)) {
           Part::add(total, tile.at(j, k), tile.begin + j);
         }
       }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reckon/base/count.hpp>
+#include <reckon/cpu/kernels/lanes.hpp>
 #include <reckon/cpu/kernels/record_block.hpp>
 #include <reckon/input/tensor_lines.hpp>
 
@@ -149,6 +150,32 @@ record_tile<Record> tile_in_place(const panel& together, std::size_t begin, std:
   return tile;
 }
 
+/// Whether a tensor's panel is quicker to read across its lines than along them. Its lines must
+/// then be evenly spaced in every leaf.
+template <has_line_order Input>
+bool suits_reading_across(const Input& input, const panel& together) {
+  return input.order.neighbours > 1 && input.leaves.spread([&together](const auto&... leaf) {
+    return ((leaf.tensor.all.outer().run_from(together.first_line) >= together.lines) && ...);
+  });
+}
+
+/// Returns the source of element `i` of each of a panel's lines. It prefetches the same of the next
+/// panel, since a processor follows only a few rows by itself.
+template <class Source, arrangement Arrangement>
+stepped_source<Source> across(const tensor_lines<Source, Arrangement>& lines, const panel& together,
+                              std::size_t i) {
+  const axis_table& all = lines.tensor.all;
+  const std::size_t first = lines.base_of(together.first_line) + all.inner().offset_of(i);
+  const std::size_t step = all.outer().axes[0].stride;
+  if constexpr (std::same_as<Source, array_source<typename Source::value_type>>) {
+    const std::size_t bytes = step == 1 ? together.lines * sizeof *lines.tensor.source.data : 0;
+    for (std::size_t ahead = bytes; ahead < 2 * bytes; ahead += tuning::cache_line_bytes) {
+      prefetch_beyond(lines.tensor.source.data + first, ahead);
+    }
+  }
+  return {lines.tensor.source, first, step};
+}
+
 /// Returns the tile of a panel's elements from `begin`. It ends at `end`, or sooner if more would
 /// not fit the cache. It is written to `buffer`, unless it can be read in place.
 template <class Input, class Record>
@@ -169,26 +196,40 @@ record_tile<Record> read_tile(const Input& input, const panel& together, std::si
   if constexpr (is_padded) {
     buffer.pad(depth * lines);
   }
-  for (std::size_t k = 0; k < lines; ++k) {
-    const std::size_t last = smaller(together.lengths[k], begin + depth);
-    if (last <= begin) {
-      continue; // a line with a defect has length 0, and no sources
-    }
-    const auto copy = [&](std::size_t i, const auto&... elements) {
-      const std::size_t at = k + (i - begin) * lines;
-      bool left_out = true;
-      const auto keep = [&](const Record& x) {
-        for (std::size_t field = 0; field < Record::size; ++field) {
-          buffer.fields[field][at] = x.fields[field];
-        }
-        left_out = false;
-      };
-      detail::evaluate(input.formula, keep, elements...);
-      if constexpr (Input::filters) {
-        buffer.left_out[at] = left_out;
+  const auto copy = [&buffer, formula = input.formula](std::size_t at, const auto&... elements) {
+    bool left_out = true;
+    const auto keep = [&](const Record& x) {
+      for (std::size_t field = 0; field < Record::size; ++field) {
+        buffer.fields[field][at] = x.fields[field];
       }
+      left_out = false;
     };
-    on_cpu::for_each_element(input.sources(together.first_line + k), begin, last, copy);
+    detail::evaluate(formula, keep, elements...);
+    if constexpr (Input::filters) {
+      buffer.left_out[at] = left_out;
+    }
+  };
+  bool is_copied = false;
+  if constexpr (has_line_order<Input> && Input::arranged == arrangement::interleaved) {
+    is_copied = on_cpu::suits_reading_across(input, together);
+    for (std::size_t j = 0; is_copied && j < depth; ++j) {
+      const auto row = input.leaves.spread([&](const auto&... leaf) {
+        return detail::tuple_of(on_cpu::across(leaf, together, begin + j)...);
+      });
+      on_cpu::for_each_in_run(row, 0, lines,
+                              [&copy, first = j * lines](std::size_t k, const auto&... elements) {
+                                copy(first + k, elements...);
+                              });
+    }
+  }
+  for (std::size_t k = 0; !is_copied && k < lines; ++k) {
+    const std::size_t last = smaller(together.lengths[k], begin + depth);
+    if (last > begin) { // a line with a defect has length 0, and no sources
+      on_cpu::for_each_element(input.sources(together.first_line + k), begin, last,
+                               [&](std::size_t i, const auto&... elements) {
+                                 copy(k + (i - begin) * lines, elements...);
+                               });
+    }
   }
   record_tile<Record> tile{
       begin, depth, {}, Input::filters ? &buffer.left_out[0] : nullptr, !is_padded};

@@ -22,7 +22,7 @@ def is_xarray(x: object) -> bool:
 def labels_of(x: Array) -> list[Label]:
     """Returns a label for each axis, or none at all."""
     kind = type(x)
-    if kind is np.ndarray:
+    if x is None or kind in (np.ndarray, np.ma.MaskedArray):
         return []
     if is_xarray(x):
         indexes = getattr(x, "indexes", {})
@@ -46,6 +46,8 @@ def _are_equal(first: Array, second: Array) -> bool:
 
 def check_labels(first: Sequence[Label], second: Sequence[Label]) -> None:
     """Raises ValueError unless the labels agree. The last axes line up, as in broadcasting."""
+    if not (first and second):
+        return
     for a, b in zip(reversed(first), reversed(second), strict=False):
         if a.name is not None and b.name is not None and a.name != b.name:
             raise ValueError(

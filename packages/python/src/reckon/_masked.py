@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._columns import Column
 from ._libraries import Library
 from ._typing import Arguments, Array
@@ -38,7 +39,7 @@ def without_masks(x: Array, arguments: Arguments) -> NDArray[Any]:
     where = arguments.get("where")
     where = None if where is None else np.ma.filled(where, False)
     for mask in masks:
-        if mask is not np.ma.nomask and mask.any():
+        if mask is not np.ma.nomask and np.count_nonzero(mask):
             where = np.asarray(~mask if where is None else where & ~mask)
     arguments["where"] = where
     return np.asarray(np.ma.getdata(x))
@@ -68,10 +69,10 @@ def compute(library: Library, what: str, x: Array, arguments: Arguments) -> Arra
         return _marked(results, results < 0, is_column)
     if is_column and (what not in _COMPARE or results.dtype.kind == "f"):
         return library.finish(results)  # which is NaN where there is no result, or a sum of 0
-    return _marked(results, _count_kept(library, plain, arguments) == 0, is_column)
+    return _marked(results, _count_kept(plain, arguments) == 0, is_column)
 
 
-def _count_kept(library: Library, x: NDArray[Any], arguments: Arguments) -> Array:
+def _count_kept(x: NDArray[Any], arguments: Arguments) -> Array:
     """Returns the number of elements that `where` keeps for each result."""
     grouping = {k: arguments[k] for k in ("axis", "keepdims", "window", "bins") if k in arguments}
     if arguments.get("min_count") is not None:
@@ -86,12 +87,15 @@ def _count_kept(library: Library, x: NDArray[Any], arguments: Arguments) -> Arra
     elif "y" in arguments:
         shape = np.broadcast_shapes(shape, arguments["y"].shape)
     kept = np.True_ if arguments["where"] is None else arguments["where"]
-    return library.run("sum", np.broadcast_to(kept, shape), grouping)
+    kept = kept if kept.shape == shape != () else np.broadcast_to(kept, shape)
+    return _core.run_on_plain("sum", kept, grouping)
 
 
 def _marked(results: NDArray[Any], is_missing: Array, is_column: bool) -> Array:
     if is_column and results.dtype.kind in "fc":
         results[is_missing] = np.nan
-    elif not is_column or np.any(is_missing):
-        return np.ma.MaskedArray(results, is_missing)[()]
+    elif results.ndim == 0 and is_missing:
+        return np.ma.masked
+    elif results.ndim != 0 and (not is_column or is_missing.any()):
+        return np.ma.MaskedArray(results, is_missing)
     return results[()]

@@ -35,6 +35,8 @@ def lazy_error() -> TypeError:
 def plain_array(x: Array) -> NDArray[Any]:
     if type(x) in (np.ndarray, Column):
         return x  # type: ignore[no-any-return]
+    if type(x) is np.ma.MaskedArray and x.baseclass is np.ndarray:
+        return x
     if isinstance(x, _NUMBERS):
         return np.asarray(x)
     if isinstance(x, Sequence) and not isinstance(x, _BUFFERS):

@@ -23,14 +23,13 @@ struct step_terms {
   template <class Entry, std::size_t... Lanes>
   RECKON_DETAIL_VECTOR_INLINE bool take(const Entry* entries, std::size_t i,
                                         lane_survey<double>& seen,
-                                        std::index_sequence<Lanes...> /*all*/) {
+                                        std::index_sequence<Lanes...> all) {
     using format = ieee<double>;
     const lane_bits bits = to_bits(on_cpu::terms_of(entries));
     const auto magnitude = bits_as<lanes_of<std::int64_t>>(bits & ~format::sign_bit);
     const auto is_nan = bits_as<lane_bits>(magnitude > std::int64_t{format::infinity});
-    const lane_bits kept = 0 - lane_bits{std::uint64_t{entries[Lanes].is_kept}...};
     store_lanes(&terms[i], bits_as<lanes>(bits & ~is_nan));
-    store_lanes(&weights[i], add_nearest(bits_as<lanes>(kept & to_bits(1.0)),
+    store_lanes(&weights[i], add_nearest(on_cpu::weights_of(entries, all),
                                          bits_as<lanes>(is_nan & to_bits(nan_weight))));
     seen.add(&terms[i]);
     return signs_of(bits_as<lanes>(bits_as<lane_bits>(magnitude == std::int64_t{format::infinity}) |
@@ -178,10 +177,9 @@ unsigned slide(const R& reduction, Window& window, Strip& strip, unsigned k, uns
                                  &strip.oldest_entries[k], strip.results + k, end - k, suits_cuts);
     }
   }
-  return k + lane_count <= end && counts.specials == 0 && !is_too_few(reduction, counts.terms + 1)
-             ? on_cpu::slide_in_lanes(reduction, window.sums, counts.terms + 1,
-                                      &strip.entering_entries[0], &strip.oldest_entries[0],
-                                      strip.results, k, end)
+  return k + lane_count <= end && counts.specials == 0
+             ? on_cpu::slide_in_lanes(reduction, window, &strip.entering_entries[0],
+                                      &strip.oldest_entries[0], strip.results, k, end)
              : k;
 }
 

@@ -46,6 +46,16 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes terms_of(const Entry* entries) {
   }
 }
 
+template <class Entry>
+concept may_be_left_out = std::is_member_pointer_v<decltype(&Entry::is_kept)>;
+
+/// Returns 1 for each entry that is kept, and 0 for the others.
+template <class Entry, std::size_t... Lanes>
+RECKON_DETAIL_VECTOR_INLINE inline lanes weights_of(const Entry* entries,
+                                                    std::index_sequence<Lanes...> /*all*/) {
+  return bits_as<lanes>((0 - lane_bits{std::uint64_t{entries[Lanes].is_kept}...}) & to_bits(1.0));
+}
+
 /// Sliding sums in each lane. This is also the form of lines that finish_lanes() takes.
 template <class Parts>
 struct lane_windows;
@@ -68,11 +78,13 @@ struct lane_windows<indexed_parts<Indices, Parts...>> {
   RECKON_DETAIL_VECTOR_INLINE void clear() {
     first_sums.clear();
     last_sums.clear();
+    terms = lanes{};
     widths[0] = 0;
     widths[last] = 0;
   }
 
-  /// Adds one entry to each lane, or subtracts it.
+  /// Adds one entry to each lane, or subtracts it. An entry that was left out has the term +0. With
+  /// no filter, the count of a sliding window does not change, so this leaves it.
   template <bool Subtracts, class Entry>
   RECKON_DETAIL_VECTOR_INLINE void add(const Entry* entries) {
     using field = decltype(Entry::value)::field_type;
@@ -85,6 +97,10 @@ struct lane_windows<indexed_parts<Indices, Parts...>> {
     }
     if constexpr (last == 1) {
       add_lanes<field>(last_sums, signed_x, x);
+    }
+    if constexpr (may_be_left_out<Entry>) {
+      const lanes weights = on_cpu::weights_of(entries, std::make_index_sequence<lane_count>{});
+      terms = Subtracts ? subtract_nearest(terms, weights) : add_nearest(terms, weights);
     }
   }
 
@@ -128,12 +144,13 @@ struct lane_windows<indexed_parts<Indices, Parts...>> {
   }
 };
 
-/// Whether the next entry for each lane has an ordinary term.
-template <class Entry>
+/// Whether the next entry for each lane has an ordinary term, or with `TakesGaps` was left out.
+template <bool TakesGaps = false, class Entry>
 bool is_ordinary_vector(const Entry* entries) {
   bool all = true;
   for (std::size_t i = 0; i < lane_count; ++i) {
-    all = all && has_ordinary_term(entries[i]);
+    all = all &&
+          (TakesGaps ? is_ordinary(entries[i].value.fields[0]) : has_ordinary_term(entries[i]));
   }
   return all;
 }
@@ -155,24 +172,28 @@ add_in_lanes(typename Parts::estimate& sums, const Entry* entries, unsigned coun
   return done;
 }
 
-/// Does what slide_steadily() does, but may leave a few more steps. There must be a step for each
-/// lane. Lane i has the window of step k + i, and all the lanes move on by lane_count steps at
-/// once.
+/// Does what slide_steadily() does, but may leave a few more steps. It takes the terms that a
+/// filter left out, but no NaN. There must be a step for each lane. Lane i has the window of step k
+/// + i, and all the lanes move on by lane_count steps at once.
 template <reduction R, class Entry>
 [[gnu::noinline, gnu::flatten]] RECKON_DETAIL_VECTOR_CODE unsigned
-slide_in_lanes(const R& reduction, typename sliding_parts<R>::estimate& sums, std::size_t count,
+slide_in_lanes(const R& reduction, counted<typename sliding_parts<R>::estimate>& window,
                const Entry* entering, const Entry* oldest, typename R::result* results, unsigned k,
                unsigned end) {
   using parts = sliding_parts<R>;
   const auto are_ordinary = [entering, oldest](unsigned first) {
-    return is_ordinary_vector(entering + first) && is_ordinary_vector(oldest + first);
+    return is_ordinary_vector<true>(entering + first) && is_ordinary_vector<true>(oldest + first);
   };
   if (!are_ordinary(k)) {
     return k;
   }
   lane_windows<parts> next;
-  next.start_from(sums);
+  next.start_from(window.sums);
+  const std::size_t count = window.counts.terms + (may_be_left_out<Entry> ? 0 : 1);
   next.terms = lanes{} + static_cast<double>(static_cast<std::int32_t>(count));
+  // The sums give a result only if there are enough terms, and one of them is not -0.
+  const lanes least =
+      lanes{} + static_cast<double>(larger(reduction.fewest(), window.counts.minus_zeros + 1));
   // Lane i takes entering terms 0 to i, and gives up the oldest terms before i. Zeros stand for the
   // rest.
   Entry some[2 * lane_count] = {};
@@ -188,7 +209,8 @@ slide_in_lanes(const R& reduction, typename sliding_parts<R>::estimate& sums, st
   lane_windows<parts> done = next;
   while (true) {
     const lanes values = on_cpu::finish_lanes(reduction, next);
-    if (finite_lanes(values) != (1U << lane_count) - 1) {
+    if (finite_lanes(values) != (1U << lane_count) - 1 ||
+        signs_of(subtract_nearest(next.terms, least)) != 0) {
       break;
     }
     store_lanes(results + k, values);
@@ -203,8 +225,11 @@ slide_in_lanes(const R& reduction, typename sliding_parts<R>::estimate& sums, st
     }
   }
   if (k != first) {
-    sums = done.get(lane_count - 1);
-    subtract_term<parts>(sums, oldest[k - 1].value.fields[0]);
+    window.sums = done.get(lane_count - 1);
+    subtract_term<parts>(window.sums, oldest[k - 1].value.fields[0]);
+    window.counts.terms =
+        static_cast<std::size_t>(static_cast<std::int32_t>(done.terms[lane_count - 1])) -
+        (oldest[k - 1].is_kept ? 1 : 0);
   }
   return k;
 }
