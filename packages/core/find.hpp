@@ -48,6 +48,18 @@ struct is_between {
 template <class Backend>
 std::size_t find_between(const array& words, std::uint64_t least, std::uint64_t most,
                          const stream<Backend>& on) {
+  constexpr std::size_t few = 512; // copying these takes less time than a kernel and its result
+  if (const std::size_t count = words.size(); count != 0 && count <= few) {
+    std::uint64_t copied[few];
+    detail::runtime<Backend>::download(call, &copied[0], words.data, count * sizeof *copied,
+                                       place_of(on));
+    for (std::size_t i = 0; i < count; ++i) {
+      if (is_between{&copied[0], least, most}(i)) {
+        return i;
+      }
+    }
+    return reckon::npos;
+  }
   return find_first(words.size(),
                     is_between{static_cast<const std::uint64_t*>(words.data), least, most}, on);
 }

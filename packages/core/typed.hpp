@@ -17,7 +17,8 @@ namespace reckon_core {
 template <class T>
 using sum_of = std::conditional_t<std::integral<T>, detail::widest_like<T>, T>;
 
-/// Leaves out NaNs, or takes magnitudes. Both are run-time choices, so they share their kernels.
+/// Leaves out NaNs, takes magnitudes, or makes 1 of what is not zero. These are run-time choices,
+/// so they share their kernels.
 template <floating T>
 struct filtered_term {
   using term = detail::term_type<T>;
@@ -26,16 +27,19 @@ struct filtered_term {
 
   bits kept_bits;
   bits highest; ///< the bits of the greatest magnitude that is kept
+  bool counts;
 
   static filtered_term of(const job& work) {
     const bool drops_sign = family_of(work.what) == family::magnitudes;
     return {drops_sign ? ~detail::ieee<term>::sign_bit : ~bits{0},
-            work.omit_nan ? detail::ieee<term>::infinity : ~bits{0}};
+            work.omit_nan ? detail::ieee<term>::infinity : ~bits{0},
+            work.what == operation::norm_0};
   }
 
   RECKON_HOST_DEVICE detail::maybe<record> operator()(T x) const {
     const term wider = detail::as_term(x);
-    return {{{detail::from_bits<term>(detail::to_bits(wider) & kept_bits)}},
+    const bits own = detail::to_bits(wider) & kept_bits;
+    return {{{counts && own != 0 ? term{1} : detail::from_bits<term>(own)}},
             detail::magnitude_bits(wider) <= highest};
   }
 
@@ -62,7 +66,8 @@ bool use_if_fits(const job& work, const R& reduction, const Use& use) {
 template <class T, class Result = T, class Use>
 bool with_sum(const job& work, const Use& use) {
   using term = detail::term_type<T>;
-  if (work.what == operation::sum || (work.what == operation::norm_1 && floating<T>)) {
+  const bool is_norm = work.what == operation::norm_1 || work.what == operation::norm_0;
+  if (work.what == operation::sum || (is_norm && floating<T>)) {
     return use_if_fits(work, detail::sum_reduction<term, Result>{}, use);
   }
   return work.what == operation::mean &&

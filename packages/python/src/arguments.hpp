@@ -1,23 +1,16 @@
-// Reads a job's arrays and options from Python's objects.
+// Reads a job's axes and options from Python's objects.
 #pragma once
 
 #include "back_end.hpp"
 #include "core.hpp"
 #include "options.hpp"
-#include "types.hpp"
 
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
 
-#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
-#include <numpy/arrayobject.h>
-
-#include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <variant>
 
@@ -26,94 +19,18 @@ namespace reckon_python {
 namespace nb = nanobind;
 namespace core = reckon_core;
 
-/// NumPy's numbers for the types, in the order of core::type. It has no bfloat16.
-inline constexpr int numpy_types[core::type_count] = {
-    NPY_BOOL,   NPY_INT8,    NPY_INT16,   NPY_INT32,     NPY_INT64,
-    NPY_UINT8,  NPY_UINT16,  NPY_UINT32,  NPY_UINT64,    NPY_FLOAT16,
-    NPY_NOTYPE, NPY_FLOAT32, NPY_FLOAT64, NPY_COMPLEX64, NPY_COMPLEX128};
-
-inline std::optional<core::type> type_of(const PyArray_Descr* dtype) {
-  const int own = dtype->type_num;
-  const int number = own == NPY_LONGLONG ? NPY_INT64 : own == NPY_ULONGLONG ? NPY_UINT64 : own;
-  const int* const found = std::ranges::find(numpy_types, number);
-  if (found == std::end(numpy_types) || !PyDataType_ISNOTSWAPPED(dtype)) {
-    return {};
+inline nb::object owned(PyObject* object) {
+  if (object == nullptr) {
+    throw nb::python_error();
   }
-  return static_cast<core::type>(found - &numpy_types[0]);
+  return nb::steal(object);
 }
 
-/// Returns the type that numpy.dtype makes of an object, if the core has it.
-inline std::optional<core::type> type_for(nb::handle dtype) {
-  PyArray_Descr* found = nullptr;
-  if (PyArray_DescrConverter(dtype.ptr(), &found) == 0) {
-    PyErr_Clear();
-    return {};
-  }
-  const nb::object owner = nb::steal(reinterpret_cast<PyObject*>(found));
-  return type_of(found);
-}
-
-/// Returns the elements of a numpy.ndarray, if they are numbers that can be read as they lie.
-inline std::optional<core::array> plain_array(nb::handle object) {
-  if (!PyArray_CheckExact(object.ptr())) {
-    return {};
-  }
-  auto* const x = reinterpret_cast<PyArrayObject*>(object.ptr());
-  const auto element = type_of(PyArray_DESCR(x));
-  if (!element || !PyArray_ISALIGNED(x)) {
-    return {};
-  }
-  std::optional<core::array> made(std::in_place);
-  made->data = PyArray_DATA(x);
-  made->element = *element;
-  const auto bytes = static_cast<std::size_t>(PyArray_ITEMSIZE(x));
-  for (int k = 0; k < PyArray_NDIM(x); ++k) {
-    if ((static_cast<std::size_t>(PyArray_STRIDE(x, k)) & (bytes - 1)) != 0 &&
-        PyArray_DIM(x, k) > 1) {
-      return {};
-    }
-    made->add_axis(static_cast<std::size_t>(PyArray_DIM(x, k)),
-                   PyArray_STRIDE(x, k) >> std::countr_zero(bytes));
-  }
-  return made;
-}
-
-/// Keeps the memory of a DLPack capsule alive.
-using exported = nb::ndarray<nb::ro>;
-
-inline core::type type_of(const exported& x) {
-  const nb::dlpack::dtype given = x.dtype();
-  for (const core::type_facts& each : core::all_types) {
-    using enum nb::dlpack::dtype_code;
-    const auto code = each.id == core::type::boolean     ? Bool
-                      : each.id == core::type::bfloat16  ? Bfloat
-                      : core::is_complex(each.id)        ? Complex
-                      : core::is_signed_integer(each.id) ? Int
-                      : core::is_whole(each.id)          ? UInt
-                                                         : Float;
-    if (static_cast<std::uint8_t>(code) == given.code && 8 * each.bytes == given.bits) {
-      return each.id;
-    }
-  }
-  throw core::type_error(core::message("elements of this type are not supported"));
-}
-
-/// Returns the elements of a plain NumPy array, or of a capsule, which `owner` then keeps.
-inline core::array array_of(nb::handle object, exported& owner) {
-  if (const auto plain = plain_array(object)) {
-    return *plain;
-  }
-  owner = nb::cast<exported>(object, false);
-  core::array made{const_cast<void*>(owner.data()), type_of(owner), {}, {}};
-  for (std::size_t k = 0; k < owner.ndim(); ++k) {
-    // CuPy 14.2 divides a negative stride in bytes as if it were unsigned. This undoes that, and
-    // leaves a correct stride as it is.
-    const std::size_t in_bytes = static_cast<std::size_t>(owner.stride(k)) * owner.itemsize();
-    made.add_axis(owner.shape(k),
-                  static_cast<std::ptrdiff_t>(in_bytes) >> std::countr_zero(owner.itemsize()));
-  }
-  if (made.data == nullptr && made.size() != 0) {
-    throw core::type_error("reckon: the array has no memory; pass one that stores its elements");
+template <std::integral T>
+nb::object tuple_of(const core::small_list<T>& list) {
+  nb::object made = owned(PyTuple_New(static_cast<Py_ssize_t>(list.size())));
+  for (std::size_t k = 0; k < list.size(); ++k) {
+    PyTuple_SET_ITEM(made.ptr(), k, nb::int_(list[k]).release().ptr());
   }
   return made;
 }

@@ -1,7 +1,9 @@
 // The extension reckon._core, which runs one job in each call. _core.pyi describes its functions.
 #include "arguments.hpp"
 #include "core.hpp"
-#include "operations.hpp"
+#include "exported.hpp"
+#include "numpy_arrays.hpp"
+#include "torch_tensors.hpp"
 #include "totals.hpp"
 #include "types.hpp"
 
@@ -56,52 +58,44 @@ void* borrow(nb::handle lend, std::size_t bytes) {
   }
 }
 
-nb::object owned(PyObject* object) {
-  if (object == nullptr) {
-    throw nb::python_error();
-  }
-  return nb::steal(object);
-}
-
-nb::object tuple_of(const core::extents& shape) {
-  nb::object made = owned(PyTuple_New(static_cast<Py_ssize_t>(shape.size())));
-  for (std::size_t k = 0; k < shape.size(); ++k) {
-    PyTuple_SET_ITEM(made.ptr(), k, owned(PyLong_FromSize_t(shape[k])).release().ptr());
-  }
-  return made;
-}
-
-nb::object run_on_plain(std::string_view what, nb::handle x, const nb::dict& arguments) {
-  const auto first = plain_array(x);
+/// Returns None, and does nothing, unless the library takes each array and the type as it is.
+template <class Library>
+nb::object run_on_plain(const Library& library, std::string_view what, nb::handle x,
+                        const nb::dict& arguments) {
+  core::job work;
+  const auto first = library.array_of(x, work, true);
   if (!first) {
     return nb::none();
   }
-  core::job work;
   const other_arguments others = read_arguments(work, what, arguments);
   work.x = *first;
-  const auto element =
-      is_given(others.dtype) ? type_for(others.dtype) : core::result_type(work, work.x.element);
-  if (!element || (is_given(others.where) && !(work.mask = plain_array(others.where))) ||
-      (others.y.is_valid() && !(work.y = plain_array(others.y))) ||
-      (work.y && !work.bins && work.y->element != work.x.element)) {
+  if (is_given(others.where)) {
+    work.mask = library.array_of(others.where, work, false);
+  }
+  if (others.y.is_valid()) {
+    work.y = library.array_of(others.y, work, false);
+  }
+  const auto element = is_given(others.dtype) ? library.type_named(others.dtype)
+                                              : core::result_type(work, work.x.element);
+  const bool promotes = work.y && !work.bins && work.y->element != work.x.element;
+  if (!element || promotes || is_given(others.where) != work.mask.has_value() ||
+      others.y.is_valid() != work.y.has_value()) {
     return nb::none();
   }
-  const core::extents shape = core::settle(work);
-  const int number = numpy_types[static_cast<std::size_t>(*element)];
-  const auto run_into = [&](void* out) {
-    work.out = core::array::packed(out, *element, shape);
+  work.out = core::array::packed(nullptr, *element, core::settle(work));
+  return library.make(x, work.out, [&work](void* out) {
+    work.out.data = out;
     without_gil([&work] { core::run(work); });
-  };
-  if (shape.size() == 0) {
-    alignas(16) std::byte value[16];
-    run_into(&value[0]);
-    const nb::object dtype = owned(reinterpret_cast<PyObject*>(PyArray_DescrFromType(number)));
-    return owned(PyArray_Scalar(&value[0], reinterpret_cast<PyArray_Descr*>(dtype.ptr()), nullptr));
-  }
-  nb::object out = owned(PyArray_SimpleNew(
-      static_cast<int>(shape.size()), reinterpret_cast<const npy_intp*>(shape.begin()), number));
-  run_into(PyArray_DATA(reinterpret_cast<PyArrayObject*>(out.ptr())));
-  return out;
+  });
+}
+
+nb::object run_on_arrays(std::string_view what, nb::handle x, const nb::dict& arguments) {
+  return run_on_plain(numpy_library{}, what, x, arguments);
+}
+
+nb::object run_on_tensors(const torch_library& library, std::string_view what, nb::handle x,
+                          const nb::dict& arguments) {
+  return library.is_watched() ? nb::none() : run_on_plain(library, what, x, arguments);
 }
 
 /// A settled job on any library's arrays, which it keeps alive.
@@ -223,7 +217,10 @@ void define(nb::module_& module) {
   }
   module.attr("has_gpu") = core::has_gpu();
   module.attr("type_names") = type_names;
-  module.def("run_on_plain", run_on_plain);
+  module.def("run_on_plain", run_on_arrays);
+  nb::class_<torch_library>(module, "PlainTensors")
+      .def(nb::init<nb::handle, const nb::tuple&>())
+      .def("run", run_on_tensors);
   module.def("run", run);
   module.def("result_type", result_type);
   module.def("totals_of", totals_of);

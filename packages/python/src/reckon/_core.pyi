@@ -19,6 +19,11 @@ type_names: list[str]
 def run_on_plain(what: str, x: Any, arguments: dict[str, Any], /) -> Any:
     """Returns the results for NumPy arrays, or None if some argument needs more work first."""
 
+class PlainTensors:
+    def __init__(self, torch: object, watchers: tuple[Callable[[], object], ...], /) -> None: ...
+    def run(self, what: str, x: Any, arguments: dict[str, Any], /) -> Any:
+        """Like run_on_plain, for PyTorch. It also returns None if a watcher returns true."""
+
 def run(
     what: str,
     x: object,

@@ -11,23 +11,22 @@ import torch
 from torch.autograd import forward_ad
 
 from . import _core
-from ._libraries import HOST, Library, quick_calls
+from ._libraries import Library, quick_calls
 from ._operator import refuse_derivatives, run_operator
 from ._plain import refuse_units
 from ._typing import Arguments, Array
 
 _ORDINARY = (torch.Tensor, torch.nn.Parameter, type(None))
-_DTYPES = [getattr(torch, name) for name in _core.type_names]
+_RECORDERS = (
+    torch._C._is_tracing,
+    torch._C._len_torch_dispatch_stack,
+    torch._C._are_functorch_transforms_active,
+)
 
 
 def _is_recorded() -> bool:
-    """Whether a tracer, a compiler or a transform is at work, or a mode that sees operators."""
-    return bool(
-        torch.compiler.is_compiling()
-        or torch._C._is_tracing()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._are_functorch_transforms_active()
-    )
+    """Whether a compiler, a tracer or a transform is at work, or a mode that sees operators."""
+    return torch.compiler.is_compiling() or any(is_active() for is_active in _RECORDERS)
 
 
 def _is_watched(x: Array, arguments: Arguments) -> bool:
@@ -81,7 +80,8 @@ class Torch(Library):
         return like.new_empty(shape, dtype=self.dtypes[type_name])
 
     def allocate(self, like: Array, shape: Sequence[int], type_number: int) -> tuple[Array, object]:
-        return _allocate(like, shape, type_number)
+        out = self.empty(shape, _core.type_names[type_number], like)
+        return out, out.data_ptr()
 
     def compute(self, what: str, x: Array, arguments: Arguments) -> Array:
         if _is_watched(x, arguments):
@@ -111,52 +111,17 @@ class Torch(Library):
             torch.autograd.graph.increment_version(out)
 
 
-def _allocate(like: Array, shape: Sequence[int], type_number: int) -> tuple[Array, object]:
-    out = like.new_empty(shape, dtype=_DTYPES[type_number])
-    return out, out.data_ptr()
-
-
-def _is_plain(x: Array) -> bool:
-    """Whether x is a tensor that prepare() would return as it is."""
-    return (
-        type(x) is torch.Tensor
-        and x.layout is torch.strided
-        and not (x.requires_grad or x.is_nested or x.is_conj() or x.is_neg() or x._is_zerotensor())
-    )
-
-
 def _call_quickly(what: str, x: Array, arguments: Arguments) -> Array:
-    """A small call's time goes to Python. So this does only what the commonest calls need."""
-    if (
-        _is_recorded()
-        or torch._C._is_torch_function_mode_enabled()
-        or forward_ad._current_level >= 0
-        or arguments.get("where") is not None
-        or not _is_plain(x)
-    ):
+    if torch.compiler.is_compiling() or forward_ad._current_level >= 0:
         return None
-    device = x.get_device()
-    if not (x.is_cpu if device == HOST else x.is_cuda) or x.dtype not in _NAMES:
-        return None
-    exported = arguments | TORCH.options
-    if "y" in arguments:
-        y = arguments["y"]
-        if not (
-            _is_plain(y) and y.device == x.device and (y.dtype is x.dtype or "bins" in arguments)
-        ):
-            return None
-        exported["y"] = torch._C._to_dlpack(y)
-    if (dtype := arguments.get("dtype")) is not None:
-        exported["dtype"] = TORCH.type_name(dtype)
-    stream = 0 if device == HOST else torch._C._cuda_getCurrentRawStream(device)
     try:
-        return _core.run(
-            what, torch._C._to_dlpack(x), exported, device, stream, False, x, _allocate
-        )
+        return _PLAIN.run(what, x, arguments)
     except MemoryError:
         return None  # the general way makes room, and tries again
 
 
 TORCH = Torch(array_api_compat.torch)
-_NAMES = dict(zip(_DTYPES, _core.type_names, strict=True))
-quick_calls[torch.Tensor] = _call_quickly
+
+if hasattr(torch.Tensor, "__dlpack_c_exchange_api__"):  # from PyTorch 2.10
+    _PLAIN = _core.PlainTensors(torch, (*_RECORDERS, torch._C._is_torch_function_mode_enabled))
+    quick_calls[torch.Tensor] = _call_quickly
