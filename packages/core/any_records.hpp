@@ -27,8 +27,8 @@ struct any_terms {
                          : work.what == operation::norm_0             ? term_is::one_unless_zero
                          : family_of(work.what) == family::magnitudes ? term_is::magnitude
                                                                       : term_is::itself;
-    return {reading::of(work.x.element), reading::of(work.y ? work.y->element : work.x.element),
-            term, work.omit_nan};
+    return {reading::of(work.x.element),
+            reading::of(work.y ? work.second().element : work.x.element), term, work.omit_nan};
   }
 
   [[nodiscard]] RECKON_HOST_DEVICE detail::maybe<double> real(std::uint64_t bits) const {

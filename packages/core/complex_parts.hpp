@@ -61,7 +61,7 @@ void split_dot(job& work, workspace<Backend>& space) {
     work.mask->add_axis(2, 0);
   }
 
-  const array wide = space.converted(*work.y, type::complex128);
+  const array wide = space.converted(work.second(), type::complex128);
   const extents order = stored_axes(wide);
   array part = with_axes(work.omit_nan ? with_whole_nans(wide, space) : wide, order);
   const std::size_t size = part.size();
@@ -84,10 +84,10 @@ void split_dot(job& work, workspace<Backend>& space) {
   }
   work.y = {planes, type::float64, wide.shape, wide.strides};
   for (std::size_t j = 0; j < order.size(); ++j) {
-    work.y->strides[order[j]] = first_plane.strides[j];
+    work.second().strides[order[j]] = first_plane.strides[j];
   }
-  work.y->add_axis(2, static_cast<std::ptrdiff_t>(size));
-  work.y->add_axis(2, static_cast<std::ptrdiff_t>(size));
+  work.second().add_axis(2, static_cast<std::ptrdiff_t>(size));
+  work.second().add_axis(2, static_cast<std::ptrdiff_t>(size));
   work.out = parts_of(work.out);
 }
 

@@ -40,13 +40,13 @@ void check_types(const job& work) {
   const family group = family_of(work.what);
   // Of two inputs, this is the one that says most about the results.
   const type element =
-      group == family::pair && facts_of(work.y->element).sort > facts_of(work.x.element).sort
-          ? work.y->element
+      group == family::pair && facts_of(work.second().element).sort > facts_of(work.x.element).sort
+          ? work.second().element
           : work.x.element;
   check_result_type(work, element, work.out.element);
-  if (group == family::each_element && work.y && work.y->element != work.x.element) {
+  if (group == family::each_element && work.y && work.second().element != work.x.element) {
     throw type_error(message("the element types differ: ", name_of(work.x.element), " and ",
-                             name_of(work.y->element)));
+                             name_of(work.second().element)));
   }
 }
 

@@ -91,6 +91,11 @@ enum class grouping : std::uint8_t {
   windows_around, ///< from `before` elements back to `after` ahead, cut short at the ends
 };
 
+/// An operation does not take an element type, or lacks an array.
+struct type_error : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
 /// `out` is packed. It may have another type than result_type() gives, but complex numbers stay
 /// complex, and only sums, extremes and dot products of integers can be integers. Each result is
 /// computed from the elements as they are, and then rounded once or made to fit. There are two
@@ -144,6 +149,15 @@ struct job {
   bool prefers_signed = false; ///< whether only uint64 elements have a uint64 sum
   bool waits = false;          ///< whether to wait for the GPU in any case
   double factor = 1;
+
+  /// Returns `y`. Throws type_error if there is none.
+  [[nodiscard]] array& second() {
+    if (!y) {
+      throw type_error("reckon: a second array is needed");
+    }
+    return *y;
+  }
+  [[nodiscard]] const array& second() const { return const_cast<job*>(this)->second(); }
 };
 
 /// An array lacks an axis that a job names.
@@ -152,11 +166,6 @@ struct axis_error : std::invalid_argument {
 
   std::int64_t axis;
   std::size_t rank;
-};
-
-/// An operation does not take an element type.
-struct type_error : std::invalid_argument {
-  using std::invalid_argument::invalid_argument;
 };
 
 /// A key is not the number of a bin.

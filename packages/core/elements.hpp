@@ -55,16 +55,16 @@ void map_as(const job& work, const stream<Backend>& on) {
   const auto x = span_of<const T>(work.x, on);
   const auto out = span_of<T>(work.out, on);
   const auto factor = static_cast<T>(work.factor);
-  const bool has_y = work.y && work.y->data != nullptr;
+  const bool has_y = work.y && work.second().data != nullptr;
   if (work.what == operation::fill_missing) {
-    has_y ? reckon::transform(x, span_of<const T>(*work.y, on), out, unless_missing<T>{})
+    has_y ? reckon::transform(x, span_of<const T>(work.second(), on), out, unless_missing<T>{})
           : reckon::transform(x, out, unless_missing<T>{factor});
   } else if constexpr (std::integral<T>) {
     refuse(work);
   } else if (work.what == operation::scale) {
     reckon::scale(x, factor, out);
   } else if (has_y) {
-    reckon::transform(x, span_of<const T>(*work.y, on), out, plus<T>{factor});
+    reckon::transform(x, span_of<const T>(work.second(), on), out, plus<T>{factor});
   } else {
     reckon::transform(x, out, plus<T>{factor});
   }

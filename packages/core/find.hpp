@@ -66,7 +66,7 @@ std::size_t find_between(const array& words, std::uint64_t least, std::uint64_t 
 
 template <class Backend>
 void refuse_key(const job& work, std::size_t position, const stream<Backend>& on) {
-  const array& keys = *work.y;
+  const array& keys = work.second();
   const std::size_t bytes = bytes_of(keys.element);
   std::uint64_t bits = 0; // every supported host, and the GPU, is little-endian
   detail::runtime<Backend>::download(call, &bits,

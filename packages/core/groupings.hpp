@@ -45,20 +45,20 @@ void in_windows(const job& work, const R& reduction, const View& records, void* 
 template <class Backend>
 auto keys_of(const job& work, const stream<Backend>& on) {
   return view_with<Backend>(detail::element_formula<std::int64_t>{},
-                            column_of(tensor_of<key_source>(*work.y, on)));
+                            column_of(tensor_of<key_source>(work.second(), on)));
 }
 
 /// Returns the leaf that has the key of each of the job's elements, for a filter to read.
 template <class Backend>
 tensor_leaf<key_source, Backend> key_of_each(const job& work, const stream<Backend>& on) {
-  array keys = *work.y;
+  array keys = work.second();
   keys.add_axis(work.x.shape[1], 0);
   return tensor_of<key_source>(keys, on);
 }
 
 /// Whether the job leaves out the elements whose key, as a key_source gives it, is -1.
 inline bool skips_keys(const job& work) {
-  return work.skips_minus_one && is_signed_integer(work.y->element);
+  return work.skips_minus_one && is_signed_integer(work.second().element);
 }
 
 /// Waits, and throws key_error for a bad key of an element that `records` keeps. The job must have

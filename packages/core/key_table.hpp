@@ -45,9 +45,10 @@ array as_matrix(const array& x, std::size_t count, workspace<Backend>& space) {
 /// array in the results' shape.
 template <class Backend>
 std::optional<array> as_table(job& work, workspace<Backend>& space) {
-  extents order(work.axes->begin(), work.axes->end());
+  const auto axes = work.axes.value_or(small_list<std::int64_t>());
+  extents order(axes.begin(), axes.end());
   const std::size_t count = order.size();
-  extents shape{static_cast<std::size_t>(*work.bins)};
+  extents shape{static_cast<std::size_t>(work.bins.value_or(0))};
   for (std::size_t k = 0; k < work.x.rank(); ++k) {
     if ((work.reduced >> k & 1) == 0) {
       order.push_back(k);
@@ -58,8 +59,9 @@ std::optional<array> as_table(job& work, workspace<Backend>& space) {
   if (work.mask) {
     work.mask = as_matrix(with_axes(*work.mask, order), count, space);
   }
-  const array keys =
-      bytes_of(work.y->element) < 4 ? space.converted(*work.y, type::int32) : *work.y;
+  const array keys = bytes_of(work.second().element) < 4
+                         ? space.converted(work.second(), type::int32)
+                         : work.second();
   work.y = with_axes(as_matrix(keys, count, space), {0});
 
   std::optional<array> moved;
@@ -78,7 +80,7 @@ std::optional<array> as_table(job& work, workspace<Backend>& space) {
 /// Throws key_error for the first bad key. It is for a table that has no elements to add.
 template <class Backend>
 void check_keys(const job& work, workspace<Backend>& space) {
-  const array keys = space.packed(space.converted(*work.y, widest(work.y->element)));
+  const array keys = space.packed(space.converted(work.second(), widest(work.second().element)));
   const bool skips = work.skips_minus_one && is_signed_integer(keys.element);
   const std::size_t first =
       find_between(keys, work.out.shape[0], ~std::uint64_t{skips ? 1U : 0U}, space.on());

@@ -47,7 +47,7 @@ template <class Backend>
 bool reduce_as_typed(const job& work, const stream<Backend>& on) {
   if ((work.mask && work.groups != grouping::axes) ||
       (work.correction != 0 && work.correction != 1) ||
-      (family_of(work.what) == family::pair && work.y->element != work.x.element) ||
+      (family_of(work.what) == family::pair && work.second().element != work.x.element) ||
       (work.what == operation::norm_inf && (work.mask || line_length(work) == 0))) {
     return false;
   }
@@ -75,8 +75,8 @@ template <class Backend>
 void reduce_as_any(const job& work, workspace<Backend>& space) {
   const family group = family_of(work.what);
   const bool counts = work.what == operation::count || work.what == operation::norm_0;
-  const bool adds_integers =
-      !counts && is_whole(work.x.element) && (group != family::pair || is_whole(work.y->element));
+  const bool adds_integers = !counts && is_whole(work.x.element) &&
+                             (group != family::pair || is_whole(work.second().element));
   if (group == family::position) {
     reduce_in_form<general_form::ordered>(work, work.out.data, space.on());
   } else if (!adds_integers && !compares(work.what)) {

@@ -23,7 +23,7 @@ void reduce_one_input(const job& work, const R& reduction, const Pick& pick, voi
 template <detail::reduction R, class Pick, class Backend>
 void reduce_two_inputs(const job& work, const R& reduction, const Pick& pick, void* results,
                        const stream<Backend>& on) {
-  along_axes(work, reduction, any_records(work, pick, on, tensor_of<any_source>(*work.y, on)),
+  along_axes(work, reduction, any_records(work, pick, on, tensor_of<any_source>(work.second(), on)),
              results, on);
 }
 

@@ -76,7 +76,7 @@ bool reduce_complex(const job& work, const stream<Backend>& on) {
   } else if (work.what == operation::mean) {
     reckon::mean(lines_of(work.x), out);
   } else if (work.what == operation::dot) {
-    reckon::dot(lines_of(work.x), lines_of(*work.y), out);
+    reckon::dot(lines_of(work.x), lines_of(work.second()), out);
   } else {
     return false;
   }
@@ -108,7 +108,7 @@ bool reduce_numbers(const job& work, const stream<Backend>& on) {
     if (family_of(work.what) == family::pair) {
       return !work.omit_nan && with_pair<T>(work, [&](const auto& reduction) {
         along_axes(work, reduction,
-                   view_with<Backend>(plain_records<T, T>{}, leaf(work.x), leaf(*work.y)),
+                   view_with<Backend>(plain_records<T, T>{}, leaf(work.x), leaf(work.second())),
                    work.out.data, on);
       });
     }

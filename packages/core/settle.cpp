@@ -110,12 +110,12 @@ void settle_pair(job& work, array& y) {
   broadcast(y, both);
 }
 
-void settle_keys(job& work, const array& keys) {
+void settle_keys(job& work, const array& keys, std::int64_t bins) {
   if (facts_of(keys.element).sort != kind::integer) {
     throw type_error(message("keys are integers, but these are ", name_of(keys.element)));
   }
-  if (*work.bins < 0 || *work.bins > std::int64_t{1} << 31) {
-    fail("the number of bins is ", std::to_string(*work.bins), ", but must be from 0 to 2**31");
+  if (bins < 0 || bins > std::int64_t{1} << 31) {
+    fail("the number of bins is ", std::to_string(bins), ", but must be from 0 to 2**31");
   }
   if (!work.axes) {
     work.axes.emplace();
@@ -157,7 +157,7 @@ extents result_shape(const job& work) {
     } else if (work.groups == grouping::windows) {
       shape.push_back(extent - std::min(extent, work.after));
     } else if (work.groups == grouping::keys && work.reduced % (std::uint32_t{1} << k) == 0) {
-      shape.push_back(static_cast<std::size_t>(*work.bins));
+      shape.push_back(static_cast<std::size_t>(work.bins.value_or(0)));
     } else if (work.keepdims) {
       shape.push_back(1);
     }
@@ -183,14 +183,11 @@ extents settle(job& work) {
   if (work.window) {
     settle_window(work, *work.window);
   }
-  if ((work.bins || group == family::pair) && !work.y) {
-    throw type_error(message("an array is needed, and not None"));
-  }
-  if (work.bins) {
+  if (const auto bins = work.bins) {
     work.groups = grouping::keys;
-    settle_keys(work, *work.y);
+    settle_keys(work, work.second(), *bins);
   } else if (group == family::pair) {
-    settle_pair(work, *work.y);
+    settle_pair(work, work.second());
   } else {
     settle_axes(work, work.x.rank(), work.x.rank());
   }

@@ -19,7 +19,7 @@ public:
   // Only the entries in use are ever written or copied.
   small_list() {} // NOLINT(modernize-use-equals-default): that would clear them all
   small_list(std::initializer_list<T> list) : small_list(list.begin(), list.end()) {}
-  small_list(const small_list& other) : small_list(other.begin(), other.end()) {}
+  small_list(const small_list& other) noexcept { *this = other; }
   ~small_list() = default;
 
   template <std::integral Other>
@@ -29,10 +29,12 @@ public:
     }
   }
 
-  small_list& operator=(const small_list& other) {
+  small_list& operator=(const small_list& other) noexcept {
     if (this != &other) {
       size_ = other.size_;
-      std::ranges::copy(other, begin());
+      for (std::size_t k = 0; k < size_; ++k) {
+        entries_[k] = other.entries_[k];
+      }
     }
     return *this;
   }

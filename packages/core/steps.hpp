@@ -14,18 +14,24 @@
 
 namespace reckon_core {
 
-/// Throws unless a double holds every element, which only a 64-bit integer may not.
+/// Whether a double holds every element, which only a 64-bit integer may not.
 template <class Backend>
-void check_fits_double(const array& x, workspace<Backend>& space) {
+bool fits_double(const array& x, workspace<Backend>& space) {
   if (holds(type::float64, x.element)) {
-    return;
+    return true;
   }
   // A double holds every integer up to 2^53 in magnitude, and that is quick to check.
   const array all = space.packed(with_axes(x, stored_axes(x)));
   const std::uint64_t limit = std::uint64_t{1} << 53;
   const std::uint64_t most = is_signed_integer(x.element) ? ~limit : ~std::uint64_t{0};
-  if (find_between(all, limit + 1, most, space.on()) != reckon::npos &&
-      has_misfit({all.data, all.element, nullptr, type::float64, all.size()}, space.on())) {
+  return find_between(all, limit + 1, most, space.on()) == reckon::npos ||
+         !has_misfit({all.data, all.element, nullptr, type::float64, all.size()}, space.on());
+}
+
+template <class Backend>
+void check_fits_double(const job& work, const array& x, workspace<Backend>& space) {
+  if (!fits_double(x, space) &&
+      !(work.mask && fits_double(without_left_out(work, x, space), space))) {
     throw std::invalid_argument(
         message("an integer has more than 53 significant bits, which a float64 would round; "
                 "subtract an offset, or convert the integers yourself"));
@@ -81,10 +87,10 @@ void run_reduction(job& work, workspace<Backend>& space) {
   if (work.groups != grouping::keys && work.out.size() == 0) {
     return;
   }
-  if (is_pair &&
-      (is_complex(work.out.element) || is_whole(work.x.element) != is_whole(work.y->element))) {
-    check_fits_double(work.x, space);
-    check_fits_double(*work.y, space);
+  if (is_pair && (is_complex(work.out.element) ||
+                  is_whole(work.x.element) != is_whole(work.second().element))) {
+    check_fits_double(work, work.x, space);
+    check_fits_double(work, work.second(), space);
   }
   if (is_complex(work.out.element) && !is_pair && !is_complex(work.x.element)) {
     // The results are real, and are made complex afterwards.

@@ -88,6 +88,21 @@ void add_up_integers(job& work, workspace<Backend>& space) {
   fits_out ? convert_numbers(sums, space.on()) : convert_or_throw(work, sums, "a sum", space.on());
 }
 
+/// Returns a copy of an input with 0 in place of each element that the job's mask leaves out, so
+/// that no check can fail for those. Each is a sum of one element or none.
+template <class Backend>
+array without_left_out(const job& work, const array& x, workspace<Backend>& space) {
+  job copy;
+  copy.what = operation::sum;
+  copy.x = x;
+  copy.mask = work.mask;
+  copy.out = space.temporary(x.element, x.shape);
+  if (x.size() != 0) {
+    reduce(copy, space);
+  }
+  return copy.out;
+}
+
 template <class Backend>
 void add_up(job& work, workspace<Backend>& space) {
   const type wanted = work.out.element;
@@ -95,6 +110,9 @@ void add_up(job& work, workspace<Backend>& space) {
   const bool is_read_as_it_is = work.what == operation::sum && holds(wanted, work.x.element);
   if (work.x.element != wanted && !is_read_as_it_is &&
       (!is_whole(work.x.element) || wanted == type::boolean)) {
+    if (work.mask && facts_of(wanted).sort == kind::integer) {
+      work.x = without_left_out(work, work.x, space);
+    }
     work.x = space.mapped(work.x, wanted, [&](const array& from, const array& to) {
       conversion elements = conversion::between(from, to);
       elements.omit_nan = work.omit_nan;

@@ -1,4 +1,4 @@
-"""Times every function of the installed package beside its peers, and prints the worst ratios first.
+"""Times every function of the installed package beside its peers. The worst ratios come first.
 
 Usage: benchmark.py cpu|gpu|dask|first [PATTERN]
 
@@ -13,7 +13,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from math import inf
-from typing import Any
 
 import numpy as np
 import reckon
@@ -161,7 +160,7 @@ def rows_beside_pytorch(size: int, dtype: str) -> Iterator[Row]:
 
         return run
 
-    def group(values: Any, how: str) -> object:
+    def group(values: torch.Tensor, how: str) -> object:
         return out.new_zeros(bins).scatter_reduce_(0, keys, values, how, include_self=False)
 
     peer = deterministic(bind(out.index_add_, 0, keys, x))

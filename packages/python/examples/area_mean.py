@@ -1,4 +1,4 @@
-"""The area-weighted mean of a masked, chunked field, with xarray. It prints one mean for each month.
+"""The area-weighted mean of a masked, chunked field, with xarray. It prints each month's mean.
 
 Land is NaN. Each chunk has whole maps, and gives its own months' means, so nothing is loaded whole.
 """

@@ -127,8 +127,8 @@ private:
   exported owners_[3];
 };
 
-nb::object run(std::string_view what, nb::handle x, const nb::dict& arguments, int device,
-               std::uintptr_t stream, nb::handle lend, nb::handle like, nb::handle allocate) {
+nb::object run(std::string_view what, nb::handle like, nb::handle allocate, nb::handle x,
+               const nb::dict& arguments, int device, std::uintptr_t stream, nb::handle lend) {
   exported_job call(what, x, arguments, device, stream, lend);
   core::job& work = call.work;
   exported owner;
@@ -152,8 +152,8 @@ nb::object run(std::string_view what, nb::handle x, const nb::dict& arguments, i
 
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
-nb::tuple totals_of(nb::handle x, const nb::dict& arguments, int device, std::uintptr_t stream,
-                    nb::handle lend, bool has_squares) {
+nb::tuple totals_of(bool has_squares, nb::handle x, const nb::dict& arguments, int device,
+                    std::uintptr_t stream, nb::handle lend) {
   exported_job call("sum", x, arguments, device, stream, lend);
   std::string bytes;
   without_gil([&] { bytes = core::totals_of(call.work, has_squares); });
@@ -176,6 +176,7 @@ void finish_totals(std::string_view what, const nb::bytes& bytes, bool has_squar
                    const nb::dict& arguments) {
   core::job work;
   const other_arguments others = read_arguments(work, what, arguments);
+  core::settle(work);
   exported owner;
   work.out = array_of(others.out, owner);
   work.out.element = core::type_named(nb::cast<std::string_view>(others.dtype));

@@ -33,10 +33,13 @@ public:
   /// `watchers` are functions that say whether anything must see a call.
   torch_library(nb::handle torch, const nb::tuple& watchers)
       : tensor_(torch.attr("Tensor")), empty_strided_(torch.attr("empty_strided")),
-        watchers_(watchers), table_(static_cast<const exchange_table*>(
-                                 nb::capsule(tensor_.attr("__dlpack_c_exchange_api__")).data())) {
+        table_(static_cast<const exchange_table*>(
+            nb::capsule(tensor_.attr("__dlpack_c_exchange_api__")).data())) {
     if (table_->major_version != 1) {
       throw std::invalid_argument("reckon: this PyTorch has an unknown version of DLPack");
+    }
+    for (const nb::handle each : watchers) {
+      watchers_.push_back(nb::borrow(each));
     }
     for (const core::type_facts& each : core::all_types) {
       dtypes_.push_back(torch.attr(nb::cast(each.name)));
@@ -44,9 +47,8 @@ public:
   }
 
   [[nodiscard]] bool is_watched() const {
-    return std::any_of(watchers_.begin(), watchers_.end(), [](nb::handle watcher) {
-      return is_true(PyObject_CallNoArgs(watcher.ptr()));
-    });
+    return std::ranges::any_of(
+        watchers_, [](nb::handle watcher) { return is_true(PyObject_CallNoArgs(watcher.ptr())); });
   }
 
   /// Returns nothing unless `x` is just the numbers in its memory, and is on the job's device. The
@@ -65,6 +67,7 @@ public:
         (!is_on_gpu && found.device.device_type != nb::device::cpu::value) ||
         (!is_first && device != work.device) ||
         is_true(PyObject_CallMethodNoArgs(x.ptr(), is_neg_.ptr())) ||
+        is_true(PyObject_CallMethodNoArgs(x.ptr(), is_zero_.ptr())) ||
         (core::is_complex(*element) &&
          is_true(PyObject_CallMethodNoArgs(x.ptr(), is_conj_.ptr())))) {
       return {};
@@ -91,7 +94,8 @@ public:
   /// Returns a new tensor, which fill(address) has written. Of PyTorch's ways to make one, this is
   /// the quickest whose storage is PyTorch's own, as record_stream and resize_ need.
   template <std::invocable<void*> Fill>
-  nb::object make(nb::handle like, const core::array& layout, const Fill& fill) const {
+  [[nodiscard]] nb::object make(nb::handle like, const core::array& layout,
+                                const Fill& fill) const {
     const nb::object shape = tuple_of(layout.shape);
     const nb::object strides = tuple_of(layout.strides);
     const nb::object device = like.attr(device_);
@@ -114,11 +118,12 @@ private:
 
   nb::object tensor_;
   nb::object empty_strided_;
-  nb::tuple watchers_;
+  std::vector<nb::object> watchers_;
   const exchange_table* table_;
   std::vector<nb::object> dtypes_;
   nb::object requires_grad_ = name("requires_grad");
   nb::object is_neg_ = name("is_neg");
+  nb::object is_zero_ = name("_is_zerotensor");
   nb::object is_conj_ = name("is_conj");
   nb::object device_ = name("device");
   nb::object keywords_ = nb::make_tuple(name("dtype"), device_);

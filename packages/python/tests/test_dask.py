@@ -78,6 +78,17 @@ def test_chunks_of_unknown_size_and_complex_numbers():
     assert reckon.mean(x * 1j).compute() == -1.5j
 
 
+def test_masks_and_empty_axes():
+    where = np.ma.array([True] * 4, mask=[0, 1, 0, 0])
+    for each in (where, da.from_array(where, asarray=False)):
+        assert reckon.sum(da.ones((3, 4), chunks=2), where=each).compute() == 9
+    nothing = da.ones((0, 2), chunks=((0, 0), (2,)))
+    assert reckon.sum(nothing, where=np.ones(2, bool)).compute() == 0
+    assert reckon.max(da.from_array(np.ma.zeros(0), asarray=False)).compute() is np.ma.masked
+    holes = da.from_array(np.ma.masked_invalid([1, np.nan, 2]), chunks=2, asarray=False)
+    assert reckon.sum(holes, dtype=int).compute() == 3
+
+
 def never_computed():
     def fail(block):
         raise AssertionError("the array was loaded")

@@ -51,6 +51,14 @@ def test_a_nan_is_not_a_mask():
     assert reckon.nanargmax(x[1::2]) is np.ma.masked
 
 
+def test_a_masked_element_raises_no_error():
+    assert reckon.sum(np.ma.array([1, np.nan, 1e30], mask=[0, 1, 1]), dtype="int32") == 1
+    filled = np.ma.array([1, 2 - 2**63], mask=[0, 1])
+    assert reckon.weighted_mean(filled, [1.0, 2]) == reckon.vecdot([1.0, 2], filled) == 1
+    with pytest.raises(ValueError, match="53 significant bits"):
+        reckon.vecdot(filled.data, [1.0, 2], where=[False, True])
+
+
 def test_pairs_and_keys():
     x = np.ma.array([[1.0, 2, 4], [3, 5, 7]], mask=[[0, 1, 0], [1, 1, 0]])
     weights = np.ma.array([1, 2, 3], mask=[0, 0, 1])

@@ -1,4 +1,4 @@
-"""Random types, shapes, strides, axes and wrappers, against fractions. Each case has its own seed."""
+"""Random types, shapes, strides, axes and wrappers, against fractions. Each case has a seed."""
 
 from fractions import Fraction
 

@@ -82,8 +82,11 @@ def test_complex_numbers_and_other_types():
     with pytest.raises(TypeError, match="does not take"):
         totals.var()
     assert reckon.totals([2**63 - 1] * 3).sum(dtype=float) == 3 * 2.0**63
-    with pytest.raises(TypeError, match="cannot give"):
-        reckon.totals([0.5]).sum(dtype=int)
+    for x, dtype in (([0.5], int), ([0.5], "float32"), ([1, -1], bool)):
+        with pytest.raises(TypeError, match="cannot give"):
+            reckon.totals(x).sum(dtype=dtype)
+    with pytest.raises(ValueError, match="finite"):
+        reckon.totals([1.0, 2]).var(correction=-np.inf)
 
 
 def test_bfloat16_gives_floats_with_its_bits(torch_device):

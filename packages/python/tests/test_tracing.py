@@ -192,3 +192,34 @@ def test_inference_tensors(torch_device):
     with pytest.raises(RuntimeError, match="reckon: an inference tensor"):
         reckon.scatter_add(out, [1], one)
     assert (out.tolist(), reckon.sum(out).item()) == ([1, 0], 1)
+
+
+def test_a_compiled_weighted_mean_follows_its_axis():
+    x, weights = torch.arange(9.0).reshape(3, 3), torch.tensor([1.0, 2, 5])
+    torch.compiler.reset()
+    compiled = torch.compile(
+        reckon.weighted_mean, backend="aot_eager", dynamic=True, fullgraph=True
+    )
+    for axis in (0, 1, -1, 0):
+        assert torch.equal(compiled(x, weights, axis), reckon.weighted_mean(x, weights, axis))
+
+
+def test_options_under_the_compiler():
+    def calls(x, keys):
+        return (
+            reckon.nanstd(x, 1, ddof=0.5, where=x > 1, dtype=torch.float64),
+            reckon.group_mean(x, keys, 2, axis=1, omit_nan=True),
+            reckon.group_count(keys, 3),
+            reckon.move_max(x, 2, min_count=1),
+        )
+
+    x, keys = torch.arange(12.0).reshape(3, 4), torch.tensor([1, -1, 0, 1])
+    compiled = torch.compile(calls, backend="aot_eager", fullgraph=True)
+    for got, expected in zip(compiled(x, keys), calls(x, keys), strict=True):
+        assert torch.equal(got, expected)
+
+
+def test_a_view_of_a_gradient_that_has_no_memory():
+    a = torch.ones(8, requires_grad=True)
+    (zeros,) = torch.autograd.grad(torch.sgn(a).sum(), a)
+    assert [reckon.sum(zeros[2:]).item() for _ in range(2)] == [0, 0]

@@ -4,11 +4,11 @@ The core checks axes, shapes and options. So plain arrays go straight to it, and
 on what the core cannot know: labels, masks, lazy arrays, and each library's own types.
 """
 
+import operator
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.exceptions import AxisError
 
 from . import _masked
 from ._labels import check_labels, is_xarray, labels_of
@@ -17,7 +17,7 @@ from ._plain import is_lazy
 from ._typing import Arguments, Array
 
 
-def call(what: str, x: Array, /, **arguments: Any) -> Array:
+def call(what: str, x: Array, /, **arguments: object) -> Array:
     """Returns the results of one of the core's operations. A second array is called `y`."""
     quickly = quick_calls.get(type(x))
     if quickly is not None and (result := quickly(what, x, arguments)) is not None:
@@ -70,7 +70,15 @@ def check_all_labels(x: Array, arguments: Arguments) -> None:
 
 def axes_of(axis: int | Sequence[int], ndim: int) -> tuple[int, ...]:
     """Returns the axes in their order, each from 0 up."""
-    return tuple(normalize_axis_tuple(axis, ndim, "reckon"))  # type: ignore[arg-type]
+    # operator.index makes torch.compile take an axis as a constant, which `in` needs.
+    given = [operator.index(each) for each in (axis if isinstance(axis, Sequence) else [axis])]
+    for each in given:
+        if not -ndim <= each < ndim:
+            raise AxisError(each, ndim, "reckon")
+    axes = tuple(each % ndim for each in given)
+    if len(set(axes)) != len(axes):
+        raise ValueError(f"reckon: an axis is repeated in {axis}")
+    return axes
 
 
 def take(x: Array) -> tuple[Library, Array]:

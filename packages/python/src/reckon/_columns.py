@@ -16,7 +16,7 @@ from ._typing import Array
 LEAST_ROUNDED = 2.0**53
 
 
-class Column(np.ma.MaskedArray):  # type: ignore[type-arg]
+class Column(np.ma.MaskedArray):
     """Numbers of which some are missing. Unlike other masked arrays, it gives plain results."""
 
 

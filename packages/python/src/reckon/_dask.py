@@ -14,8 +14,8 @@ import numpy as np
 from dask.core import flatten
 
 from . import _calls, _masked
-from ._plain import lazy_error
-from ._totals import Totals, is_whole, totals_of
+from ._plain import is_lazy, lazy_error
+from ._totals import Totals, totals_of
 from ._typing import Arguments, Array
 
 _ADD = ("sum", "mean", "variance", "stddev")
@@ -41,6 +41,10 @@ def _on_host(x: Array) -> Array:
     return x.get() if hasattr(x, "get") else x
 
 
+def _false_if_masked(where: Array) -> Array:
+    return where.filled(False) if isinstance(where, np.ma.MaskedArray) else where
+
+
 # Dask first calls each of these two on an empty array, with `computing_meta`, to learn its type.
 
 
@@ -51,7 +55,7 @@ def _of_whole_lines(
     what: str,
     asked: Arguments,
     computing_meta: bool = False,
-    **_: Any,
+    **_: object,
 ) -> Array:
     return x if computing_meta else _calls.call(what, x, **asked, where=where)
 
@@ -63,8 +67,8 @@ def _of_chunk(
     what: str,
     asked: Arguments,
     computing_meta: bool = False,
-    **_: Any,
-) -> Any:
+    **_: object,
+) -> object:
     if computing_meta:
         return x
     library, x = _calls.take(x)
@@ -77,8 +81,10 @@ def _of_chunk(
         name = library.type_name(asked["dtype"])
         # As in sum, these elements are converted first. A sum of one element does that.
         if name == "bool" or (x.dtype.kind in "fc" and not np.can_cast(x.dtype, name)):
-            omit_nan = arguments["omit_nan"] and is_whole(name)
-            x = library.run("sum", x, {"axis": (), "dtype": name, "omit_nan": omit_nan})
+            omit_nan = arguments["omit_nan"] and np.dtype(name).kind in "biu"
+            x = library.run(
+                "sum", x, {**arguments, "axis": (), "dtype": name, "omit_nan": omit_nan}
+            )
     kept: Any = all(x.shape[k] for k in asked["axis"])
     if arguments["where"] is not None:
         kept = _on_host(library.xp.broadcast_to(arguments["where"], x.shape).any(**lines))
@@ -89,7 +95,7 @@ def _of_chunk(
     return _Partial(found, kept, is_masked)
 
 
-def _merged(nested: Any, *, what: str, asked: Arguments, **_: Any) -> _Partial:
+def _merged(nested: object, *, what: str, asked: Arguments, **_: object) -> _Partial:
     parts = list(flatten([nested]))
     kept = np.stack([np.broadcast_to(each.kept, each.found.shape) for each in parts])
     if what in _COMPARE:
@@ -101,24 +107,33 @@ def _merged(nested: Any, *, what: str, asked: Arguments, **_: Any) -> _Partial:
     return _Partial(found, kept.any(0), any(each.is_masked for each in parts))
 
 
-def _without_axes(nested: Any, *, axis: tuple[int, ...], keepdims: bool) -> Array:
+def _without_axes(nested: object, *, axis: tuple[int, ...], keepdims: bool) -> Array:
     (results,) = flatten([nested])
     if keepdims:
         return results
-    results = results[tuple(0 if k in axis else slice(None) for k in range(results.ndim)) + (...,)]
+    results = results[(*(0 if k in axis else slice(None) for k in range(results.ndim)), ...)]
     return results[()] if isinstance(results, np.ndarray) else results
 
 
-def _finished(nested: Any, *, what: str, asked: Arguments, like: Array, **lines: Any) -> Array:
+def _finished(
+    nested: object,
+    *,
+    what: str,
+    asked: Arguments,
+    like: Array,
+    axis: tuple[int, ...],
+    keepdims: bool,
+) -> Array:
     merged = _merged(nested, what=what, asked=asked)
     found, kept, is_masked = merged.found, merged.kept, merged.is_masked
+    is_masked = is_masked or isinstance(like, np.ma.MaskedArray)
     if isinstance(found, Totals):
         options = {name: asked[name] for name in ("dtype", "correction") if name in asked}
         found = found._finish(what, options)
     elif found.dtype.kind != "f" and not (is_masked or kept.all()):
         raise ValueError(f"reckon: {what} needs at least one element, but a line has none")
     results = np.ma.MaskedArray(found, ~kept) if is_masked else np.asarray(found, like=like)
-    return _without_axes(results, **lines)
+    return _without_axes(results, axis=axis, keepdims=keepdims)
 
 
 def reduce_lazily(what: str, x: Array, arguments: Arguments) -> Array:
@@ -127,26 +142,29 @@ def reduce_lazily(what: str, x: Array, arguments: Arguments) -> Array:
         raise lazy_error()
     where = _calls.unwrapped(arguments.pop("where"))
     if where is not None and where is not True:
-        where = dask.array.asarray(where if _calls.is_lazy(where) else _calls.take(where)[1])
+        where = dask.array.asarray(where if is_lazy(where) else _calls.take(where)[1])
         if where.dtype != bool:
             raise TypeError(f"reckon: `where` must be bool, and not {where.dtype}")
-        # Dask loses chunks as it lines two arrays up, if an axis of length 1 has empty ones.
+        where = where.map_blocks(_false_if_masked)  # broadcasting would drop a mask
+        # Dask loses chunks as it lines two arrays up, if an axis shorter than 2 has empty ones.
         x, where = (
-            each.rechunk({k: -1 for k, extent in enumerate(each.shape) if extent == 1})
+            each.rechunk({k: -1 for k, extent in enumerate(each.shape) if extent <= 1})
             for each in (x, where)
         )
     else:
         where = None
 
-    # A call on one element checks the arguments now, and gives the type of the results.
+    # Calls on one element at most check the arguments now, and give the type of the results.
     shape = [0 if extent == 0 else 1 for extent in x.shape]
-    dtype = np.ma.getdata(_calls.call(what, np.zeros(shape, x.dtype), **arguments)).dtype
+    zeros = np.ma.zeros if isinstance(x._meta, np.ma.MaskedArray) else np.zeros
+    _calls.call(what, zeros(shape, x.dtype), **arguments)
+    dtype = _calls.call(what, np.zeros([1] * x.ndim, x.dtype), **arguments).dtype
     axis = arguments["axis"]
     axes = tuple(range(x.ndim)) if axis is None else _calls.axes_of(axis, x.ndim)
     keepdims = bool(arguments["keepdims"])
     ndim = x.ndim if keepdims else x.ndim - len(axes)
     meta = dask.array.utils.meta_from_array(x, ndim, dtype)
-    bound = {"what": what, "asked": {**arguments, "axis": axes, "keepdims": True}}
+    bound: Arguments = {"what": what, "asked": {**arguments, "axis": axes, "keepdims": True}}
     if math.prod(x.numblocks[k] for k in axes) == 1 and (where is None or where.npartitions == 1):
         steps = {"chunk": partial(_of_whole_lines, **bound), "aggregate": _without_axes}
     else:

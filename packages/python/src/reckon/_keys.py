@@ -12,8 +12,8 @@ def scatter_add(out: Array, keys: Array, values: Array, /) -> None:
     """Does out[keys[i]] += values[i] for every i, and rounds each element of `out` only once.
 
     `values` has out's type. Its shape is that of `keys`, and then out's without the first axis.
-    `out` must be C-contiguous. A key that is negative or too large raises IndexError, and an integer
-    that does not fit raises OverflowError. Both leave `out` as it was. This waits.
+    `out` must be C-contiguous. A key that is negative or too large raises IndexError, and an
+    integer that does not fit raises OverflowError. Both leave `out` as it was. This waits.
     """
     labels = labels_of(values)
     check_labels(labels[: len(labels_of(keys))], labels_of(keys))

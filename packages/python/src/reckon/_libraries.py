@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from types import ModuleType
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
@@ -100,14 +101,12 @@ class Library:
         self.run(what, x, arguments)
 
     def run(self, what: str, x: Array, arguments: Arguments) -> Array:
-        return self.in_core(
-            x, arguments, lambda *common: _core.run(what, *common, x, self.allocate)
-        )
+        return self.in_core(x, arguments, partial(_core.run, what, x, self.allocate))
 
     def totals(
         self, x: Array, arguments: Arguments, has_squares: bool
     ) -> tuple[Sequence[int], bytes]:
-        return self.in_core(x, arguments, lambda *common: _core.totals_of(*common, has_squares))
+        return self.in_core(x, arguments, partial(_core.totals_of, has_squares))
 
     def in_core(
         self,

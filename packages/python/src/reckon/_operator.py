@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from numpy.exceptions import AxisError
@@ -54,18 +54,18 @@ def refuse_derivatives(x: Array) -> None:
         raise RuntimeError("reckon: the tensor has a tangent, which would be lost; pass x.detach()")
 
 
-def _constant(value: Any, role: str) -> Any:
+def _check_constant(value: object, role: str) -> None:
     if isinstance(value, torch.Tensor) and torch.jit.is_tracing():  # type: ignore[attr-defined]
         raise RuntimeError(
             f"reckon: {role} comes from a tensor, and torch.jit.trace would freeze its value; "
             "if that is right, pass int() of it"
         )
-    return value
 
 
-def _whole_number(value: Any, role: str) -> int:
+def _whole_number(value: object, role: str) -> int:
     if type(value) is not int:
-        if isinstance(_constant(value, role), bool) or not hasattr(value, "__index__"):
+        _check_constant(value, role)
+        if isinstance(value, bool) or not hasattr(value, "__index__"):
             raise TypeError(f"reckon: {role} must be an integer, and not {value!r}")
         value = operator.index(value)
     return int(min(value, 2**63 - 1))
@@ -77,6 +77,7 @@ def run_operator(what: str, x: Array, arguments: Arguments) -> Array:
     if axis is not None:
         listed = isinstance(axis, Sequence) and not isinstance(axis, str)
         axis = [_whole_number(each, "an axis") for each in (axis if listed else [axis])]
+    _check_constant(get("correction"), "the correction")
     has_bins = "bins" in arguments and "out" not in arguments  # an output's shape may be traced
     fields = _Fields(
         what,
@@ -84,7 +85,7 @@ def run_operator(what: str, x: Array, arguments: Arguments) -> Array:
         get("dtype") or "",
         bool(get("keepdims")),
         bool(get("omit_nan")),
-        float(_constant(get("correction", 0), "the correction")),
+        float(get("correction", 0)),
         _whole_number(get("bins"), "the number of bins") if has_bins else None,
         _whole_number(get("window"), "the window") if "window" in arguments else None,
         None if get("min_count") is None else _whole_number(get("min_count"), "min_count"),
@@ -93,7 +94,7 @@ def run_operator(what: str, x: Array, arguments: Arguments) -> Array:
 
 
 @torch.library.impl("reckon::run", "Autograd")
-def _check_and_run(*arguments: Any) -> Array:
+def _check_and_run(*arguments: Array) -> Array:
     """A recorded call may be run again with tensors that have derivatives."""
     for each in arguments[:4]:
         if each is not None:
@@ -103,7 +104,7 @@ def _check_and_run(*arguments: Any) -> Array:
 
 
 @torch.library.impl("reckon::run", ("cpu", "cuda"))
-def _run(x: Array, y: Array, where: Array, start: Array, *fields: Any) -> Array:
+def _run(x: Array, y: Array, where: Array, start: Array, *fields: object) -> Array:
     if any(each is not None and each.device != x.device for each in (y, where, start)):
         raise ValueError("reckon: the tensors are on two devices")
     asked = _Fields._make(fields)
@@ -136,7 +137,7 @@ def _result_shape(asked: _Fields, x: Array, y: Array) -> Sequence[int]:
     return kept
 
 
-def _allocate(x: Array, y: Array, where: Array, start: Array, *fields: Any) -> Array:
+def _allocate(x: Array, y: Array, where: Array, start: Array, *fields: object) -> Array:
     if start is not None:
         return x.new_empty(start.shape, dtype=start.dtype)
     asked = _Fields._make(fields)

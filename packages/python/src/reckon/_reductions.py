@@ -51,7 +51,7 @@ def var(
     keepdims: bool = False,
     where: Array = None,
 ) -> Array:
-    """Returns the exact variance, rounded once, or NaN unless its divisor n - correction is above 0."""
+    """Returns the exact variance, rounded once. It is NaN unless n - correction is above 0."""
     correction = correction if ddof is None else correction_from(correction, ddof)
     return call(
         "variance", x, axis=axis, dtype=dtype, correction=correction, keepdims=keepdims, where=where

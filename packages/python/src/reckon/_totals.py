@@ -122,7 +122,15 @@ class Totals:
         return (counts[..., 0] if counts.shape != self._shape else counts)[()]
 
     def sum(self, *, dtype: object = None) -> Array:
-        """Returns the exact sums, rounded once. An integer that does not fit raises OverflowError."""
+        """Returns the exact sums, rounded once. Integers that do not fit raise OverflowError."""
+        if dtype is not None:
+            # For these types, reckon.sum converts each element before it adds.
+            wanted = np.dtype(library_of(np.empty(0)).type_name(dtype))
+            own = np.dtype("float32" if self._element == "bfloat16" else self._element)
+            if (wanted.kind == "b" or own.kind in "fc") and not np.can_cast(own, wanted):
+                raise TypeError(
+                    f"reckon: totals of {self._element} cannot give a sum of type {wanted}"
+                )
         return self._finish("sum", {"dtype": dtype})
 
     def mean(self, *, dtype: object = None) -> Array:
@@ -151,8 +159,6 @@ class Totals:
         if arguments["dtype"] is not None:
             arguments["dtype"] = library_of(np.empty(0)).type_name(arguments["dtype"])
         name = _core.result_type(what, self._element, arguments)
-        if is_whole(name) and not is_whole(self._element):
-            raise TypeError(f"reckon: totals of {self._element} cannot give a sum of type {name}")
         part = {"complex64": "float32", "complex128": "float64"}.get(name, name)
         out = np.empty(self._line_shape(), "uint16" if part == "bfloat16" else part)
         _core.finish_totals(
@@ -163,10 +169,6 @@ class Totals:
         if out.shape != self._shape:
             return out.view(name)[..., 0][()]
         return out.astype(name, copy=False)[()]
-
-
-def is_whole(type_name: str) -> bool:
-    return type_name.startswith(("int", "uint", "bool"))
 
 
 def _checksum(data: bytes) -> bytes:
