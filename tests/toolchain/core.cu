@@ -10,10 +10,10 @@
 namespace reckon_core {
 
 template void map_elements(const job&, const stream<reckon::gpu>&);
-template void check_keys(const job&, const stream<reckon::gpu>&);
+template void refuse_key(const job&, std::size_t, const stream<reckon::gpu>&);
 template void convert_numbers(const conversion&, const stream<reckon::gpu>&);
 template void pack(const array&, void*, const stream<reckon::gpu>&);
-template void reduce_axes<reckon::gpu, type::boolean>(const job&, const stream<reckon::gpu>&);
+template bool reduce_axes<reckon::gpu, type::boolean>(const job&, const stream<reckon::gpu>&);
 template void scan<reckon::gpu, type::int8>(const job&, const stream<reckon::gpu>&);
 
 } // namespace reckon_core
