@@ -105,11 +105,13 @@ add_typed(unsigned "reduce_axes;scan" uint8 uint16 uint32)
 add_instances(append_totals append_totals
               "void append_totals(const job&, bool, std::string&, const stream<B>&)")
 set(steps
-  "void map_elements(const job&, const stream<B>&)"
+  "void map_elements(const map_job&, const stream<B>&)"
+  "void copy_elements(const copy_job&, const stream<B>&)"
+  "void spread_nans(const array&, const array&, const stream<B>&)"
   "void pack(const array&, void*, const stream<B>&)"
   "void convert_numbers(const conversion&, const stream<B>&)"
   "bool has_misfit(const conversion&, const stream<B>&)"
   "std::size_t find_between(const array&, std::uint64_t, std::uint64_t, const stream<B>&)"
   "void refuse_key(const job&, std::size_t, const stream<B>&)")
-add_instances(elements "elements;convert;find" "${steps}")
+add_instances(elements "formulas;copies;convert;find" "${steps}")
 target_sources(reckon_core PRIVATE core.cpp settle.cpp tables.cpp totals.cpp)

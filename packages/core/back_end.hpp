@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core.hpp"
+#include "elementwise.hpp"
 
 #include <reckon/stream.hpp>
 
@@ -50,7 +51,14 @@ template <class Backend, type Element>
 void scan(const job& work, const stream<Backend>& on);
 
 template <class Backend>
-void map_elements(const job& work, const stream<Backend>& on);
+void map_elements(const map_job& work, const stream<Backend>& on);
+
+template <class Backend>
+void copy_elements(const copy_job& work, const stream<Backend>& on);
+
+/// Copies packed complex numbers, and makes both parts NaN where either is.
+template <class Backend>
+void spread_nans(const array& from, const array& to, const stream<Backend>& on);
 
 /// Copies the elements to `to`, with no gaps.
 template <class Backend>
@@ -102,8 +110,6 @@ std::size_t find_between(const array& words, std::uint64_t least, std::uint64_t 
 /// Waits, and throws key_error for the key at this position of a job from as_table().
 template <class Backend>
 void refuse_key(const job& work, std::size_t position, const stream<Backend>& on);
-
-[[noreturn]] void refuse(const job& work);
 
 /// Joins the parts of an exception's message.
 template <std::convertible_to<std::string_view>... Parts>

@@ -27,11 +27,7 @@ inline array parts_of(array x) {
 template <class Backend>
 array with_whole_nans(const array& x, workspace<Backend>& space) {
   return space.mapped(x, x.element, [&space](const array& from, const array& to) {
-    job step;
-    step.what = operation::nan_as_whole;
-    step.x = from;
-    step.out = to;
-    map_elements(step, space.on());
+    spread_nans(from, to, space.on());
   });
 }
 
@@ -75,12 +71,12 @@ void split_dot(job& work, workspace<Backend>& space) {
     pack(part, planes, space.on());
     part.data = static_cast<double*>(part.data) + 1;
     pack(part, planes + size, space.on());
-    job negation;
-    negation.what = operation::scale;
-    negation.x = first_plane;
-    negation.out = array::packed(planes + 2 * size, type::float64, {size});
-    negation.factor = -1;
-    map_elements(negation, space.on());
+    const operand real{first_plane};
+    map_elements({.what = formula::negative,
+                  .x = real,
+                  .y = real,
+                  .out = array::packed(planes + 2 * size, type::float64, part.shape)},
+                 space.on());
   }
   work.y = {planes, type::float64, wide.shape, wide.strides};
   for (std::size_t j = 0; j < order.size(); ++j) {

@@ -2,6 +2,7 @@
 #include "core.hpp"
 
 #include "back_end.hpp"
+#include "elementwise.hpp"
 #include "operations.hpp"
 #include "steps.hpp"
 #include "totals.hpp"
@@ -23,11 +24,8 @@ namespace {
 
 template <class Backend>
 void run_on(job& work, workspace<Backend>& space) {
-  const family group = family_of(work.what);
-  if (group == family::conversion) {
+  if (work.what == operation::convert) {
     convert_numbers(conversion::between(space.packed(work.x), work.out), space.on());
-  } else if (group == family::each_element) {
-    map_elements(work, space.on());
   } else {
     run_reduction(work, space);
   }
@@ -44,10 +42,6 @@ void check_types(const job& work) {
           ? work.second().element
           : work.x.element;
   check_result_type(work, element, work.out.element);
-  if (group == family::each_element && work.y && work.second().element != work.x.element) {
-    throw type_error(message("the element types differ: ", name_of(work.x.element), " and ",
-                             name_of(work.second().element)));
-  }
 }
 
 #ifndef RECKON_CPU_ONLY
@@ -96,25 +90,32 @@ private:
 };
 #endif
 
-/// Calls use(workspace) on the job's device and stream.
+/// Calls use(stream) for the CPU if `device` is -1, and otherwise with that GPU current.
 template <class Use>
-void with_workspace(job& work, const Use& use) {
-  if (work.device < 0) {
-    const stream<reckon::cpu> on;
-    workspace space(on);
-    use(space);
+void with_stream(int device, [[maybe_unused]] void* native, const Use& use) {
+  if (device < 0) {
+    use(stream<reckon::cpu>());
     return;
   }
 #ifdef RECKON_CPU_ONLY
   throw std::invalid_argument("reckon: the array is on a GPU, but this package was built without "
                               "one; install it again with nvcc on the PATH");
 #else
-  const on_device scope(work.device);
-  const with_lender lending(std::exchange(work.lend, {}));
-  const auto on = reckon::stream::borrow(static_cast<cudaStream_t>(work.stream));
-  workspace space(on);
-  use(space);
+  const on_device scope(device);
+  use(reckon::stream::borrow(static_cast<cudaStream_t>(native)));
 #endif
+}
+
+/// Calls use(workspace) on the job's device and stream.
+template <class Use>
+void with_workspace(job& work, const Use& use) {
+#ifndef RECKON_CPU_ONLY
+  const with_lender lending(std::exchange(work.lend, {}));
+#endif
+  with_stream(work.device, work.stream, [&use](const auto& on) {
+    workspace space(on);
+    use(space);
+  });
 }
 
 } // namespace
@@ -144,17 +145,20 @@ bool array::is_packed() const {
 
 bool has_gpu() { return std::same_as<reckon::default_backend, reckon::gpu>; }
 
-void refuse(const job& work) {
-  throw type_error(message(facts_of(work.what).name, " does not take elements of type ",
-                           name_of(work.x.element)));
-}
-
 void run(job& work) {
   if (!work.out.is_packed()) {
     throw std::invalid_argument("reckon: the output must be C-contiguous");
   }
   check_types(work);
   with_workspace(work, [&work](auto& space) { run_on(work, space); });
+}
+
+void run(const map_job& work) {
+  with_stream(work.device, nullptr, [&work](const auto& on) { map_elements(work, on); });
+}
+
+void run(const copy_job& work) {
+  with_stream(work.device, nullptr, [&work](const auto& on) { copy_elements(work, on); });
 }
 
 std::string totals_of(job& work, bool has_squares) {

@@ -75,12 +75,7 @@ enum class operation : std::uint8_t {
   weighted_mean,
   cumulative_sum,
   scatter_add,
-  // The rest work on each element of packed arrays.
-  convert,      ///< rounds once; an integer is truncated and saturates, and NaN becomes 0
-  nan_as_whole, ///< a complex x, with both parts NaN if either is
-  scale,        ///< factor * x
-  add,          ///< x + factor * y, or x + factor if there is no y
-  fill_missing, ///< x, or where that is no_value, y or else the factor
+  convert, ///< rounds each element once; an integer is truncated and saturates, and NaN becomes 0
 };
 
 /// What the elements of one result of a reduction are.
@@ -125,7 +120,7 @@ struct job {
   /// must keep what it lends until the stream has finished the job.
   std::function<void*(std::size_t)> lend;
 
-  // The options, which options.hpp knows by name.
+  // The options. options.hpp has the ones that users name.
   bool keepdims = false;
   bool omit_nan = false;
   double correction = 0; ///< what a variance or a covariance takes from its count
@@ -148,7 +143,6 @@ struct job {
   bool needs_elements = false;
   bool prefers_signed = false; ///< whether only uint64 elements have a uint64 sum
   bool waits = false;          ///< whether to wait for the GPU in any case
-  double factor = 1;
 
   /// Returns `y`. Throws type_error if there is none.
   [[nodiscard]] array& second() {
@@ -180,7 +174,6 @@ bool has_gpu();
 std::string_view name_of(type element);
 type type_named(std::string_view name);
 operation operation_named(std::string_view name);
-grouping grouping_named(std::string_view name);
 
 std::size_t bytes_of(type element);
 

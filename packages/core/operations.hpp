@@ -21,7 +21,6 @@ enum class family : std::uint8_t {
   magnitudes,
   pair,
   conversion,
-  each_element,
 };
 
 struct operation_facts {
@@ -53,11 +52,7 @@ inline constexpr operation_facts all_operations[] = {
     {operation::weighted_mean, "weighted_mean", family::pair},
     {operation::cumulative_sum, "cumulative_sum", family::sum},
     {operation::scatter_add, "scatter_add", family::update},
-    {operation::convert, "convert", family::conversion},
-    {operation::nan_as_whole, "nan_as_whole", family::each_element},
-    {operation::scale, "scale", family::each_element},
-    {operation::add, "add", family::each_element},
-    {operation::fill_missing, "fill_missing", family::each_element}};
+    {operation::convert, "convert", family::conversion}};
 
 constexpr const operation_facts& facts_of(operation what) {
   return all_operations[static_cast<std::size_t>(what)];

@@ -56,6 +56,13 @@ bool reduce_leaves(const job& work, const Values& values, const Keys& keys,
   const picked_records<keyed_term<T>, 2> records{
       {work.out.shape[0], skips_keys(work), work.omit_nan}};
   const auto use = [&](const auto& reduction) {
+    if constexpr (std::same_as<Backend, reckon::cpu> && std::floating_point<T>) {
+      if (!work.skips_minus_one &&
+          !work.omit_nan) { // a GPU hides the filter's time, but a CPU does not
+        in_bins(work, reduction, view_with<Backend>(plain_records<T>{}, values), work.out.data, on);
+        return;
+      }
+    }
     in_bins(work, reduction, view_with<Backend>(records, values, keys), work.out.data, on);
   };
   if constexpr (detail::shorter_than_float<T>) {

@@ -174,7 +174,7 @@ axis_error::axis_error(std::int64_t named, std::size_t of_rank)
 
 extents settle(job& work) {
   const family group = family_of(work.what);
-  if (group == family::conversion || group == family::each_element) {
+  if (group == family::conversion) {
     return work.x.shape;
   }
   if (!std::isfinite(work.correction)) {

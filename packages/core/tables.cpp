@@ -1,4 +1,4 @@
-// Answers the packages' questions from the tables of types, operations, groupings and options.
+// Answers the packages' questions from the tables of types, operations and options.
 #include "back_end.hpp"
 #include "core.hpp"
 #include "operations.hpp"
@@ -18,16 +18,6 @@ namespace {
 static_assert(std::ranges::all_of(all_operations, [](const operation_facts& row) {
   return &facts_of(row.id) == &row;
 }));
-
-struct grouping_row {
-  grouping id;
-  std::string_view name;
-};
-
-constexpr grouping_row all_groupings[] = {{grouping::axes, "axes"},
-                                          {grouping::keys, "keys"},
-                                          {grouping::windows, "windows"},
-                                          {grouping::windows_around, "windows_around"}};
 
 template <std::ranges::range Table>
 const auto& row_named(const Table& table, std::string_view name) {
@@ -51,7 +41,6 @@ bool takes_complex(operation what) {
 std::string_view name_of(type element) { return facts_of(element).name; }
 type type_named(std::string_view name) { return row_named(all_types, name).id; }
 operation operation_named(std::string_view name) { return row_named(all_operations, name).id; }
-grouping grouping_named(std::string_view name) { return row_named(all_groupings, name).id; }
 
 const option& option_named(std::string_view name) { return row_named(all_options, name); }
 

@@ -24,6 +24,9 @@ cmake('-S', source, '-B', build, host);
 [~, cores] = system('nproc');
 cmake('--build', build, '--parallel', strtrim(cores));
 cmake('-E', 'copy', fullfile(build, ['reckon_core.' mexext()]), folder);
+if exist(fullfile(build, 'gather.m'), 'file')
+  cmake('-E', 'copy', fullfile(build, 'gather.m'), folder);
+end
 cmake('-E', 'rm', '-rf', fullfile(folder, '@reckon_array'));
 cmake('-E', 'copy_directory', fullfile(build, '@reckon_array'), fullfile(folder, '@reckon_array'));
 end

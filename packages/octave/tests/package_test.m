@@ -12,6 +12,9 @@ for put = {@(A) A, @reckon.array}
   test_properties(put{1});
 end
 test_operators();
+test_indexing();
+test_shaping();
+test_loop();
 test_built_ins();
 test_memory();
 test_help();

@@ -1,4 +1,4 @@
-function S = sum(A, varargin)
+function S = sum(varargin)
 %SUM Exact sum, rounded once.
 %   S = reckon.sum(A) and reckon.sum(A, DIM) are like SUM.
 %   DIM is a dimension, a vector of them, or 'all'.
@@ -8,9 +8,5 @@ function S = sum(A, varargin)
 %
 %   Example:
 %     reckon.sum([1e300 1 -1e300])   % 1
-x = reckon.detail.operand('sum', A);
-[values, flags] = reckon.detail.parse('sum', varargin, 1, {'omitnan', 'includenan', 'default', 'double', 'native'});
-dims = reckon.detail.dims_of(x, values{1}, false);
-options = reckon.detail.sum_options(x, flags, reckon.detail.floating_class(x.class));
-S = reckon.detail.result(reckon.detail.reduce('sum', x, dims, options{:}));
+S = reckon_core('sum', varargin{:});
 end

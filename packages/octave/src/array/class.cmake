@@ -11,37 +11,34 @@ foreach(folder methods ${host})
   endforeach()
 endforeach()
 
-# Adds a method for each name after `call`. In the call, NAME stands for the method's name.
-function(add_methods call)
+# Adds a method for each name after `text`. In the text, NAME stands for the method's name.
+function(add_methods text)
   foreach(name ${ARGN})
-    string(REPLACE NAME ${name} body "${call}")
-    file(WRITE "${class_folder}/${name}.m"
-         "function varargout = ${name}(varargin)\n[varargout{1:max(nargout, 1)}] = ${body};\nend\n")
+    string(REPLACE NAME ${name} own "${text}")
+    file(WRITE "${class_folder}/${name}.m" "function ${own};\nend\n")
   endforeach()
 endfunction()
 
-add_methods("reckon.NAME(varargin{:})"
-  accumarray corr cov cumsum dot max mean min movmean movstd movsum movvar norm std sum sumsq var
-  vecnorm)
-add_methods("reckon.detail.add(varargin{:}, 1)" plus)
-add_methods("reckon.detail.add(varargin{:}, -1)" minus)
-add_methods("reckon.detail.scale(varargin{:})" mtimes times)
-add_methods("reckon.detail.scale(varargin{:}, -1)" uminus)
+# Octave passes named arguments more quickly than varargin.
+add_methods("r = NAME(a, b)\nr = reckon_core('NAME', a, b)"
+  and eq ge gt ldivide le lt minus mpower mrdivide mtimes ne or plus power rdivide times xor)
 
-# Without the methods below, a built-in function would take the array for one object that holds no
-# number, and answer for that.
-add_methods("reckon.detail.shape_query('NAME', varargin{:})"
-  columns iscolumn isempty ismatrix isrow isscalar issquare isvector length ndims numel rows size
-  size_equal)
-add_methods("reckon.detail.class_query('NAME', varargin{:})"
-  class isbool iscomplex isfloat isinteger islogical isnumeric isreal underlyingType)
-add_methods("reckon.detail.on_host('NAME', varargin{:})"
-  all any isequal isequaln ishghandle isindex logical)
-add_methods("reckon.detail.refuse('NAME')"
-  arrayfun cat common_size ctranspose fieldnames gmres horzcat mat2cell num2cell nzmax permute
-  repmat reshape resize saveobj sizeof squeeze struct2cell subsasgn transpose uplus vec vertcat)
+add_methods("r = NAME(varargin)\nr = reckon_core('NAME', varargin{:})"
+  accumarray all any corr cov cumsum dot mean movmax movmean movmin movstd movsum movvar norm sum sumsq vecnorm
+  abs ceil double floor isnan not round single sqrt uminus uplus
+  cat ctranspose end horzcat ones reshape subsindex transpose vertcat zeros
+  columns isbool iscolumn iscomplex isempty isfloat isinteger islogical ismatrix isnumeric isreal isrow
+  isscalar issquare isvector length ndims numel rows size_equal underlyingType)
 
-# These would fail anyway, but the error would not say what to do.
-add_methods("reckon.detail.refuse('NAME')"
-  and colon double eq ge gt ldivide le lt mldivide mpower mrdivide ne not or power rdivide single
-  subsindex)
+add_methods("varargout = NAME(varargin)\n[varargout{1:max(nargout, 1)}] = reckon_core('NAME', varargin{:})"
+  gather max min size std var)
+
+# These give ordinary logicals, as a condition needs.
+add_methods("r = NAME(varargin)\n[varargin{:}] = reckon_core('gather', varargin{:});\nr = NAME(varargin{:})"
+  isequal isequaln ishghandle isindex logical)
+
+# The gateway refuses these. Without them, a built-in function would take the array for one object
+# that holds no number, or would fail with an error that does not say what to do.
+add_methods("varargout = NAME(varargin)\nreckon_core('NAME')"
+  arrayfun colon common_size fieldnames gmres mat2cell mldivide num2cell nzmax permute repmat resize
+  saveobj sizeof squeeze struct2cell vec)

@@ -20,6 +20,14 @@ while norm(d)
   turns = turns + 1;
 end
 assert(turns, 3);
+assert([is_taken(d | [1 1]), is_taken(d + 1 & [1 0]), is_taken(any(d > -1))], [true false true]);
+switch sum(d) + 2
+  case 1
+    turns = 0;
+  case 2
+    turns = 4;
+end
+assert(turns, 4);
 end
 
 function yes = is_taken(condition)
@@ -45,7 +53,7 @@ for k = 1:numel(samples)
   end
   assert({class(d), underlyingType(d), isa(d, 'reckon.array'), isa(d, class(A))}, ...
          {'reckon.array', class(A), true, false});
-  assert(any(d, 2), any(A, 2));
+  same(any(d, 2), any(A, 2));
   assert(isequal(d, A) && isequal(A, d) && isequal(d, reckon.array(A), d) && ~isequal(d, 7));
   assert(size_equal(d, A) && size_equal(A, d, d) && ~size_equal(d, reckon.array(ones(5))));
 end
@@ -62,15 +70,13 @@ end
 function refusals()
 A = 1:3;
 q = reckon.array(A);
-for statement = {'q(2) = reckon.array(9)', 'q(2) = 9', 'q(2) = []', 'q{1} = 9', 'q(1)', 'q(end)', 'q{1}', ...
-                 'q.operand', 'A(q)', 'horzcat(q, q)', 'cat(3, q, q)', 'q''', 'q.''', 'q == 1', '1 < q', '~q', ...
-                 'if q | q, end', 'if q & q, end', 'switch q, case 1, end', 'q / 2', '1:q', 'double(q)', ...
-                 'reshape(q, 1, 2)', 'repmat(q, 2, 2)', 'permute(q, [2 1])', 'resize(q, 1)', 'num2cell(q)', ...
+for statement = {'q{1} = 9', 'q{1}', 'q.operand', 'q(1).x', '1:q', 'q \ q', 'q ^ 2', 'q .^ 3', ...
+                 'repmat(q, 2, 2)', 'permute(q, [2 1])', 'resize(q, 1)', 'num2cell(q)', ...
                  'mat2cell(q, 1)', 'sizeof(q)', 'nzmax(q)', 'arrayfun(@(x) 1, q)', 'common_size(A, q)'}
   assert(strcmp(error_of(statement{1}, q, A), 'reckon:unsupported'), '%s was not refused', statement{1});
 end
 % For these, Octave raises an error of its own.
-for statement = {'[q, q]', '[q; A]', 'q.handle = 1', 'A(2) = q', 'for x = q, end'}
+for statement = {'[q; 1]', 'q.handle = 1', 'A(2) = q', 'for x = q, end'}
   assert(~strcmp(error_of(statement{1}, q, A), 'none'), '%s was not refused', statement{1});
 end
 end

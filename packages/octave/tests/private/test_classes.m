@@ -27,7 +27,10 @@ fails('overflow', @() reckon.cumsum(put(uint8([200 100]))));
 fails('overflow', @() reckon.cumsum(put([intmin('int64'), -1])));
 same(reckon.cumsum(put(uint8([200 100])), 'double'), [200 300]);
 same(reckon.cumsum(put([intmax('int64'), 1, -2]), 'native'), intmax('int64') - int64([0 0 1]));
-same(reckon.cumsum(uint8([200 100]), 'reverse', 'double'), [300 100]);
+same(reckon.cumsum(put(uint8([200 100])), 'reverse', 'double'), [300 100]);
+same(reckon.norm(put(int64(2)^62 + [1 0]), 1), 2^63);
+same(reckon.sum(put(eye(3))), [1 1 1]);
+same(reckon.sum(put('ab')), 195);
 end
 
 function fill_values(put)

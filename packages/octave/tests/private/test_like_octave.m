@@ -12,6 +12,8 @@ for turn = 1:40
     same(reckon.sumsq(put(complex(A, B)), d{:}), sumsq(complex(A, B), d{:}), 1000);
     same(reckon.mean(x, d{:}), mean(A, d{:}), 100);
     same(reckon.cumsum(x, d{:}), cumsum(A, d{:}), 100);
+    along = [d{:}, find([size(A), 2] > 1, 1)](1);
+    same(reckon.cumsum(x, d{:}, 'reverse'), flip(reckon.cumsum(flip(A, along), along), along));
     same(reckon.sum(put(A > 0), d{:}), sum(A > 0, d{:}));
     same(reckon.vecnorm(x, 1, d{:}), vecnorm(A, 1, d{:}), 100);
     same(reckon.vecnorm(x, 2, d{:}), vecnorm(A, 2, d{:}), 100);
@@ -43,6 +45,8 @@ for turn = 1:40
   k = {3, 4, [2 0]}{1 + mod(turn, 3)};
   same(reckon.movsum(put(M), k), movsum(M, k), 100);
   same(reckon.movmean(put(M.'), k, 2), movmean(M, k).', 100);
+  same(reckon.movmin(put(M), k), movmin(M, k));
+  same(reckon.movmax(put(M), k), movmax(M, k));
   same(reckon.movvar(put(M), k), movvar(M, k), 100);
   same(reckon.movstd(put(M), k), movstd(M, k), 100);
   subs = randi(3, 9, randi(3));

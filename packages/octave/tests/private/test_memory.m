@@ -17,6 +17,18 @@ same(holder.copies{1}, A);
 clear holder;
 assert(numel(borrower()), before);
 
+d = reckon.array([0 0]);
+resident = [0 0];
+for half = 1:2 % the first also warms every pool
+  for step = 1:5e4
+    d = d + 1;
+  end
+  resident(half) = sscanf(fileread('/proc/self/statm'), '%*d %d', 1);
+end
+same(d, [1e5 1e5]);
+assert(numel(borrower()), before + 1);
+assert(diff(resident) < 100, '50,000 steps took %d more pages', diff(resident));
+
 d = reckon.array(A);
 borrower(d, 'release');
 fails('handle', @() sum(d));

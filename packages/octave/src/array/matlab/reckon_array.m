@@ -1,13 +1,15 @@
 classdef reckon_array
 % The class of a reckon.array in MATLAB. The other files in its folder are its methods.
   properties (Access = private, Transient)
-    operand
+    description
+    owner % frees the memory when the last copy goes
   end
 
   methods
-    function d = reckon_array(operand)
+    function d = reckon_array(description)
       if nargin > 0
-        d.operand = operand;
+        d.description = description;
+        d.owner = onCleanup(@() reckon_core(description));
       end
     end
 

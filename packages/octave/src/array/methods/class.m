@@ -1,0 +1,3 @@
+function name = class(~)
+name = 'reckon.array';
+end
