@@ -17,8 +17,9 @@ struct option {
   std::string_view role = name; ///< what an error message calls it
   bool may_be_none = false;     ///< whether Python's None stands for no value
   /// MATLAB's words that make a truth true, and false.
-  std::string_view set_by = "";
-  std::string_view cleared_by = "";
+  std::string_view
+      set_by{}; // NOLINT(readability-redundant-member-init): a row may then leave it out
+  std::string_view cleared_by{}; // NOLINT(readability-redundant-member-init)
 };
 
 /// The commonest come first, since a search starts there.

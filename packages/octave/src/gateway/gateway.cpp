@@ -99,6 +99,7 @@ const function& function_named(std::string_view name) {
       {"cat", {cat}},
       {"subsref", {index}},
       {"subsasgn", {assign}},
+      {"delete", {delete_elements}},
       {"subsindex", {as_index}},
       {"end", {last_index}},
 

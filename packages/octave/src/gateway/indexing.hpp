@@ -87,7 +87,7 @@ inline extents size_under(const value& x, std::size_t count) {
     if (k < count) {
       size.push_back(x.extent(k));
     } else {
-      size[count - 1] *= x.extent(k);
+      size[count - 1] = count_of({size[count - 1], x.extent(k)});
     }
   }
   return size;
@@ -96,6 +96,7 @@ inline extents size_under(const value& x, std::size_t count) {
 inline std::vector<subscript> subscripts_of(const mxArray* object, inputs given,
                                             const extents& size) {
   std::vector<subscript> all;
+  all.reserve(given.size());
   for (std::size_t k = 0; k < given.size(); ++k) {
     all.push_back(subscript_of(object, given[k], size[k]));
   }
@@ -158,6 +159,9 @@ inline value with_deleted(const value& x, const std::vector<subscript>& all, con
   check_bounds(all, seen);
   const auto is_part = [](const subscript& each) { return !each.is_colon; };
   if (std::ranges::count_if(all, is_part) > 1) {
+    if (std::ranges::any_of(all, [](const subscript& each) { return each.at.count == 0; })) {
+      return x;
+    }
     fail("MATLAB:null_assignment_multiple_indices",
          "a null assignment can have only one index that is not a colon");
   }
@@ -184,6 +188,14 @@ inline value with_deleted(const value& x, const std::vector<subscript>& all, con
                        : is_column       ? extents{chosen[0].count, 1}
                                          : extents{1, chosen[0].count};
   return taken(x.as(seen), std::move(chosen), size);
+}
+
+/// d(...) = []. The arguments are the array, and then the subscripts.
+inline void delete_elements(const call& c) {
+  const value x = c.operand(0);
+  static_cast<void>(c.at(1));
+  const extents seen = size_under(x, c.in.size() - 1);
+  c.give(with_deleted(x, subscripts_of(c.at(0), c.from(1), seen), seen));
 }
 
 /// MATLAB writes in order, so the last of equal positions wins. This marks the others.
@@ -217,8 +229,9 @@ inline value grown(const value& x, const extents& seen, const selection& chosen)
     return copied(x);
   }
   const bool is_list = chosen.size() == 1;
-  if (is_list ? !x.is_vector() && !(x.is_matrix() && x.size[0] == 0)
-              : chosen.size() < x.size.size()) {
+  const bool can_grow =
+      is_list ? x.is_vector() || (x.is_matrix() && x.size[0] == 0) : chosen.size() >= x.size.size();
+  if (!can_grow) {
     fail("MATLAB:matrix:ambiguousGrowth",
          "the array cannot grow, because these indices do not say along which dimension");
   }
@@ -235,7 +248,9 @@ inline value grown(const value& x, const extents& seen, const selection& chosen)
 inline void assign(const call& c) {
   value x = kept(c.operand(0));
   value right = c.operand(1);
-  const bool deletes = right.is_0_by_0() && right.element == type::float64 && !right.is_kept;
+  if (x.is_0_by_0() && x.element == type::float64) { // as a variable that does not exist yet is
+    x = converted(x, right.element);
+  }
   if (right.is_complex() && !core::is_whole(x.element)) {
     x = converted(x, paired(x.element));
   }
@@ -253,10 +268,6 @@ inline void assign(const call& c) {
   static_cast<void>(c.at(2));
   const extents seen = size_under(x, c.in.size() - 2);
   std::vector<subscript> all = subscripts_of(c.at(0), c.from(2), seen);
-  if (deletes) {
-    c.give(with_deleted(x, all, seen));
-    return;
-  }
   if (x.is_0_by_0() && all.size() > 1) {
     fit_colons(all, right);
   }
@@ -280,9 +291,13 @@ inline void assign(const call& c) {
 
 /// `end` in position k of n subscripts.
 inline void last_index(const call& c) {
-  const extents seen = size_under(c.operand(0), static_cast<std::size_t>(mxGetScalar(c.at(2))));
-  c.give(
-      value::scalar(static_cast<double>(seen[static_cast<std::size_t>(mxGetScalar(c.at(1))) - 1])));
+  const double k = mxGetScalar(c.at(1));
+  const double count = mxGetScalar(c.at(2));
+  if (!is_whole_from(1, k) || !is_whole_from(k, count) || count > extents::capacity) {
+    fail(bad_subscript, "`end` is not at one of up to ", extents::capacity, " subscripts");
+  }
+  const extents seen = size_under(c.operand(0), static_cast<std::size_t>(count));
+  c.give(value::scalar(static_cast<double>(seen[static_cast<std::size_t>(k) - 1])));
 }
 
 /// Returns the positions from 0 that a reckon.array stands for, as an index of an ordinary array.

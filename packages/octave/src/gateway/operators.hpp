@@ -161,7 +161,7 @@ void by_scalar(const call& c) {
   c.takes_at_most(2);
   const value x = c.operand(0);
   const value y = c.operand(1);
-  if (!y.is_scalar() && !(What == formula::times && x.is_scalar())) {
+  if (!y.is_scalar() && (What != formula::times || !x.is_scalar())) {
     fail(unsupported,
          "matrices are not multiplied or divided; use .* and ./ for their elements, or dot");
   }

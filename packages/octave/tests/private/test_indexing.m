@@ -39,6 +39,18 @@ same(assigned(reckon.array(int8([1 2 3])), {1:3}, [2.5 -300 NaN]), int8([3 -128 
 same(assigned(reckon.array([false false]), {2}, 5), [false true]);
 same(assigned(reckon.array(single([1 2])), {2}, 1i), single([1 1i]));
 
+fresh(1:2) = reckon.array(intmax('int64') - [0 2]);
+same(fresh, intmax('int64') - [0 2]);
+
+% Only a literal [] deletes.
+nothing = find(0);
+try
+  fresh(1) = nothing;
+end
+fresh([], 1) = [];
+assert(numel(fresh), 2);
+
+fails('MATLAB:badsubscript', @() feval('end', d, 9, 1));
 for bad = {0, -1, 1.5, NaN, Inf, 1i}
   fails('MATLAB:badsubscript', @() d(bad{1}));
   fails('MATLAB:badsubscript', @() assigned(d, bad, 1));
