@@ -4,6 +4,7 @@
 //   reckon_core(description)         frees the memory of a reckon.array
 #include "accumarray.hpp"
 #include "arguments.hpp"
+#include "assignment.hpp"
 #include "indexing.hpp"
 #include "operators.hpp"
 #include "pairs.hpp"

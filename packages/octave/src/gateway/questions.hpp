@@ -3,7 +3,7 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "indexing.hpp"
+#include "subscripts.hpp"
 
 #include <algorithm>
 #include <cstddef>
