@@ -126,12 +126,15 @@ struct not_inlined {
   Pick pick;
 
   RECKON_HOST_DEVICE detail::maybe<record> operator()(unsigned char keeps, std::uint64_t a) const {
-    return picked(pick, keeps, a);
+    detail::maybe<record> got;
+    picked(pick, keeps, a, got);
+    return got;
   }
 
-  [[gnu::noinline]] RECKON_HOST_DEVICE static detail::maybe<record>
-  picked(Pick own, unsigned char keeps, std::uint64_t a) {
-    return own(keeps, a);
+  // The result is a parameter because nvcc 12.2 crashes if this function returns 128-bit integers.
+  [[gnu::noinline]] RECKON_HOST_DEVICE static void
+  picked(Pick own, unsigned char keeps, std::uint64_t a, detail::maybe<record>& got) {
+    got = own(keeps, a);
   }
 };
 

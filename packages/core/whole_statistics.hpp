@@ -153,7 +153,7 @@ struct any_whole : statistic {
 private:
   // This is a function of its own, so that a kernel has one copy of it.
   [[nodiscard, gnu::noinline]] RECKON_HOST_DEVICE detail::answer<double>
-  in_limbs(std::size_t count, whole_moments<Inputs> totals) const {
+  in_limbs(std::size_t count, const whole_moments<Inputs>& totals) const {
     const statistic& options = *this;
     auto x = limbs_of<float>(totals.sums[0]);
     if constexpr (Inputs == 1) {
