@@ -35,6 +35,10 @@ else()
   message(STATUS "reckon: no CUDA toolkit 12.2 or later is in use, so there is only reckon::cpu")
 endif()
 
+add_library(reckon_matmul INTERFACE)
+add_library(reckon::matmul ALIAS reckon_matmul)
+reckon_describe_matmul_target(reckon_matmul)
+
 if(RECKON_INSTALL)
   include(CMakePackageConfigHelpers)
   include(GNUInstallDirs)

@@ -27,6 +27,8 @@ if(TARGET reckon::reckon)
   target_include_directories(gpu_benchmark BEFORE PRIVATE ${RECKON_CCCL_INCLUDE_DIR})
   reckon_add_program(drift drift.cu)
   target_link_libraries(drift PRIVATE benchmark::benchmark)
+  reckon_add_program(gpu_products product/gpu_products.cu)
+  target_link_libraries(gpu_products PRIVATE reckon::matmul benchmark::benchmark CUDA::cublas CUDA::cusolver)
   # The whole programs need reckon::strict's flags, but the other files' peers should not get them.
   set_source_files_properties(programs.cu drift.cu PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/examples
     COMPILE_OPTIONS $<TARGET_PROPERTY:reckon::strict,INTERFACE_COMPILE_OPTIONS>)
@@ -41,7 +43,7 @@ endif()
 add_custom_target(benchmarks DEPENDS cpu_benchmark)
 add_custom_target(gpu_benchmarks)
 if(TARGET reckon::reckon)
-  add_dependencies(gpu_benchmarks gpu_benchmark drift)
+  add_dependencies(gpu_benchmarks gpu_benchmark gpu_products drift)
 endif()
 
 if(MPI_FOUND)

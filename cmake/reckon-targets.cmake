@@ -43,3 +43,16 @@ function(reckon_describe_strict_target target)
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc}>")
 endfunction()
+
+# For reckon::matmul, which also goes beside either. It links the project's own BLAS::BLAS if there is
+# one. FindBLAS is not called here, because that would make the choice for the whole project.
+function(reckon_describe_matmul_target target)
+  find_library(RECKON_BLAS NAMES openblas flexiblas mkl_rt blas DOC "The BLAS for products on the CPU")
+  set(blas "$<$<BOOL:${RECKON_BLAS}>:${RECKON_BLAS}>")
+  target_link_libraries(${target} INTERFACE "$<IF:$<TARGET_EXISTS:BLAS::BLAS>,BLAS::BLAS,${blas}>")
+  if(TARGET CUDA::cublasLt) # a program opens it when a product first needs it
+    set(for_gpu "$<STREQUAL:$<TARGET_PROPERTY:RECKON_DEFAULT_BACKEND>,gpu>")
+    target_link_options(${target} INTERFACE
+                        "$<${for_gpu}:LINKER:-rpath,$<TARGET_FILE_DIR:CUDA::cublasLt>>")
+  endif()
+endfunction()

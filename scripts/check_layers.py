@@ -13,7 +13,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*(?:<reckon/([^>]+)>|"([^"]+)")', re.MUL
 ARITHMETIC = {"base", "exact", "reduction", "input"}
 RUNTIMES = {"cpu/runtime", "gpu/runtime"}
 ENGINE = ARITHMETIC | RUNTIMES | {"cpu/kernels", "gpu/kernels", "array", "view", "dispatch"}
-FEATURES = {"keys", "series", "series/scan", "series/windows"}
+FEATURES = {"keys", "series", "series/scan", "series/windows", "product"}
 
 # Each layer, and the others that it may include. docs/internals/architecture.md draws this.
 MAY_INCLUDE: dict[str, set[str]] = {
@@ -32,6 +32,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "series": ENGINE,
     "series/scan": ENGINE | {"series"},
     "series/windows": ENGINE | {"series"},
+    "product": ENGINE,
     "interop": ENGINE | FEATURES,
     "public": ENGINE | FEATURES | {"interop"},
 }

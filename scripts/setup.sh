@@ -34,7 +34,12 @@ need_build_tools() {
   install_missing
 }
 
+need_blas() {
+  need libopenblas-dev "${CXX:-g++}" -shared -x c++ /dev/null -lopenblas -o /dev/null
+}
+
 need_test_libraries() {
+  need_blas
   has_header catch2/catch_all.hpp >/dev/null 2>&1 || need catch2 has_header catch2/catch.hpp
   need libmpfr-dev has_header mpfr.h
 }
@@ -61,6 +66,7 @@ want_neighbours() {
 }
 
 need_benchmark_libraries() {
+  need_blas
   need libbenchmark-dev has_header benchmark/benchmark.h
   need libeigen3-dev has_header eigen3/Eigen/Core
   need python3 command -v python3

@@ -108,6 +108,10 @@ reckon_add_unit_tests(series HOST series/windows/quick_bounds_test.cpp GPU serie
 reckon_add_unit_tests(series_fast_math FAST_MATH
                       HALVES series/scan/scan_test.cu series/windows/sliding_test.cu)
 
+set(area product)
+reckon_add_unit_tests(product MATMUL HALVES product/matmul_test.cu product/routes_test.cu
+                      GPU product/card_test.cu)
+
 set(area dispatch)
 reckon_add_unit_tests(dispatch
   HALVES dispatch/elementwise_test.cu dispatch/half_arrays_test.cu

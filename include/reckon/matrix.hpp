@@ -41,9 +41,10 @@ auto matrix_of(Input&& input, count row_count, count column_count, const count* 
     const std::size_t columns = column_count.get(call, "number of columns");
     const std::size_t leading =
         check_matrix(call, whole.first().size, rows, columns, RowMajor, given);
-    return detail::with_leaves(whole, [&]<class Whole>(const Whole& array) {
-      return matrix_leaf<Whole, RowMajor>{array, rows, columns, leading};
-    });
+    return detail::writable_as<Input>(
+        detail::with_leaves(whole, [&]<class Whole>(const Whole& array) {
+          return matrix_leaf<Whole, RowMajor>{array, rows, columns, leading};
+        }));
   } else {
     return refused{};
   }

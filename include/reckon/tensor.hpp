@@ -24,7 +24,7 @@ template <class Input, class ShapeFor>
 auto tensor_of(Input&& input, const ShapeFor& shape_for) {
   if constexpr (require_shapeless<Input>()) {
     const auto whole = detail::view_of(input);
-    return detail::with_shape(whole, shape_for(whole.first().size));
+    return detail::writable_as<Input>(detail::with_shape(whole, shape_for(whole.first().size)));
   } else {
     return refused{};
   }

@@ -28,6 +28,10 @@ struct runtime {
 template <class Backend>
 struct kernels;
 
+/// A back end's matrix products. product/cpu/products.hpp has the contract.
+template <class Backend>
+struct products;
+
 template <class Backend>
 concept has_kernels = requires { sizeof(kernels<Backend>); };
 

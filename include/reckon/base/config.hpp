@@ -53,6 +53,13 @@
 #define RECKON_DETAIL_ANY_SPACE
 #endif
 
+// Lets a kernel pass its parameter on by reference, with no copy for each thread.
+#ifdef __NVCC__
+#define RECKON_DETAIL_GRID_CONSTANT __grid_constant__
+#else
+#define RECKON_DETAIL_GRID_CONSTANT
+#endif
+
 // These choose between a device and a host expression, and control unrolling in device code only.
 #ifdef __CUDA_ARCH__
 #define RECKON_DETAIL_DEVICE_ELSE_HOST(on_device, on_host) on_device

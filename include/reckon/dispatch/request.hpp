@@ -90,7 +90,7 @@ template <class View, class Backend>
 void make_readable(call_name call, const View& input, const place<Backend>& where) {
   detail::for_each_array(input, [call](const footprint<Backend>& array) {
     if (array.copies != nullptr) {
-      array.await_copies(call, array.copies, array.addresses);
+      array.await_copies(call, array.copies, array.addresses, false);
     }
   });
   detail::check_same_device(call, where, places_in<View>{&input});

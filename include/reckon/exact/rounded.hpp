@@ -64,6 +64,15 @@ RECKON_HOST_DEVICE inline double add_up(double a, double b) {
   return RECKON_DETAIL_DEVICE_ELSE_HOST(__dadd_ru(a, b), add_directed(a, b, true));
 }
 
+/// Returns bounds on everything within `radius` of a value. An exact -0 keeps its sign, and an
+/// infinity or a NaN passes through unchanged.
+RECKON_HOST_DEVICE inline interval around(double value, double radius) {
+  if (is_zero(radius) || !is_finite(value)) {
+    return {value, value};
+  }
+  return {add_down(value, -radius), add_up(value, radius)};
+}
+
 /// Returns a + b if a double holds it, and otherwise the neighbour whose last bit is set. That
 /// rounds to any shorter format just as the exact sum would.
 RECKON_HOST_DEVICE inline double add_to_odd(double a, double b) {

@@ -46,8 +46,9 @@ template <class Backend>
 struct footprint {
   address_range addresses;
   place<Backend> where;
-  /// If `copies` is not null, the array is pinned, and this waits for unfinished copies into it.
-  void (*await_copies)(call_name, void* copies, address_range) = nullptr;
+  /// If `copies` is not null, the array is pinned. This waits for unfinished copies into it, and
+  /// before `writing` for those out of it too.
+  void (*await_copies)(call_name, void* copies, address_range, bool writing) = nullptr;
   void* copies = nullptr;
 };
 

@@ -51,6 +51,26 @@ struct view {
   }
 };
 
+/// A matrix or tensor of an array that is not const, so that a product can be written to it. As an
+/// input it is just its base, and so shares that view's kernels.
+template <class View>
+struct writable_view : View {};
+
+template <class T>
+inline constexpr bool is_writable_view = false;
+template <class View>
+inline constexpr bool is_writable_view<writable_view<View>> = true;
+
+/// Returns a shaped view of `Input`, marked as writable if that is an array that is not const.
+template <class Input, class View>
+auto writable_as(const View& shaped) {
+  if constexpr (requires { requires !std::is_const_v<element_of<Input>>; }) {
+    return writable_view<View>{shaped};
+  } else {
+    return shaped;
+  }
+}
+
 template <class View, indirection How>
 inline constexpr bool has_leaf_that_reads = false;
 
@@ -116,8 +136,9 @@ auto leaf_of(Array& array) {
     describe(on_host(array.data(), array.size()));
     auto* const copies = access::pending_copies_of(array.span());
     leaf.memory.copies = copies;
-    leaf.memory.await_copies = [](call_name call, void* pending, address_range addresses) {
-      static_cast<decltype(copies)>(pending)->wait(call, addresses, false);
+    leaf.memory.await_copies = [](call_name call, void* pending, address_range addresses,
+                                  bool writing) {
+      static_cast<decltype(copies)>(pending)->wait(call, addresses, writing);
     };
   } else {
     describe(operand_of("input", array));
@@ -128,7 +149,9 @@ auto leaf_of(Array& array) {
 /// Passes a view through, and wraps an array in a view of its elements.
 template <reduction_input Input>
 decltype(auto) view_of(Input&& input) {
-  if constexpr (lazy_input<Input>) {
+  if constexpr (is_writable_view<std::remove_cvref_t<Input>>) {
+    return []<class View>(const writable_view<View>& own) -> const View& { return own; }(input);
+  } else if constexpr (lazy_input<Input>) {
     return std::forward<Input>(input);
   } else {
     return detail::make_view<home_of<Input>>(element_formula<value_of<Input>>{},

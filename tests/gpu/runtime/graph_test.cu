@@ -1,4 +1,5 @@
 #include "support/data.hpp"
+#include "support/graph.hpp"
 #include "support/oracle.hpp"
 #include "support/testing.hpp"
 
@@ -19,40 +20,11 @@ using reckon::device_vector;
 using reckon::into;
 using testing::check_throws;
 using testing::family;
+using testing::graph;
 
 namespace {
 
 constexpr std::size_t count = 300'001;
-
-class graph {
-public:
-  /// Captures `work` in CUDA's strictest mode. Only the executable is kept, by default that of a
-  /// clone, so the executable alone must keep the scratch alive.
-  template <class Work>
-  graph(const reckon::stream& stream, const Work& work, bool clone = true) {
-    cudaGraph_t captured = nullptr;
-    REQUIRE(cudaStreamBeginCapture(stream.native(), cudaStreamCaptureModeGlobal) == cudaSuccess);
-    work();
-    REQUIRE(cudaStreamEndCapture(stream.native(), &captured) == cudaSuccess);
-    if (clone) {
-      cudaGraph_t original = captured;
-      REQUIRE(cudaGraphClone(&captured, original) == cudaSuccess);
-      cudaGraphDestroy(original);
-    }
-    REQUIRE(cudaGraphInstantiate(&executable_, captured) == cudaSuccess);
-    cudaGraphDestroy(captured);
-  }
-  graph(const graph&) = delete;
-  graph& operator=(const graph&) = delete;
-  ~graph() { cudaGraphExecDestroy(executable_); }
-
-  void launch(const reckon::stream& stream) const {
-    REQUIRE(cudaGraphLaunch(executable_, stream.native()) == cudaSuccess);
-  }
-
-private:
-  cudaGraphExec_t executable_ = nullptr;
-};
 
 __global__ void add_by_key(reckon::device_span<const double> x, reckon::device_span<const int> keys,
                            reckon::accumulator_span<double> bins) {

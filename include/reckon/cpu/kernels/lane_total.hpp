@@ -34,14 +34,6 @@ RECKON_DETAIL_VECTOR_INLINE inline tracked_sum<double> fold(tracked_sum<lanes> s
   return total;
 }
 
-inline interval around(double value, double radius) {
-  // An exact -0 must keep its sign, and an infinity or NaN must pass through unchanged.
-  if (is_zero(radius) || !is_finite(value)) {
-    return {value, value};
-  }
-  return {add_down(value, -radius), add_up(value, radius)};
-}
-
 /// Adds one vector of terms at a time. estimate() returns an enclosure of the sum of all the lanes.
 template <int Heads>
 class lane_total;

@@ -63,6 +63,11 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes multiply_subtract(lanes a, lanes b, lan
   return c;
 }
 
+RECKON_DETAIL_VECTOR_INLINE inline lanes multiply_add(lanes a, lanes b, lanes c) {
+  asm("vfmadd231pd {%2, %1, %0|%0, %1, %2}" : "+x"(c) : "x"(a), "x"(b));
+  return c;
+}
+
 RECKON_DETAIL_VECTOR_INLINE inline lanes root_nearest(lanes a) {
   asm("vsqrtpd %0, %0" : "+x"(a));
   return a;
@@ -137,10 +142,13 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes gather_lanes(const T* from, const std::
   return opaque(lanes{static_cast<double>(from[at[0]]), static_cast<double>(from[at[1]])});
 }
 
+RECKON_DETAIL_VECTOR_INLINE inline lanes multiply_add(lanes a, lanes b, lanes c) {
+  asm("fmla %0.2d, %1.2d, %2.2d" : "+w"(c) : "w"(a), "w"(b));
+  return c;
+}
+
 RECKON_DETAIL_VECTOR_INLINE inline lanes multiply_subtract(lanes a, lanes b, lanes c) {
-  lanes result = -c;
-  asm("fmla %0.2d, %1.2d, %2.2d" : "+w"(result) : "w"(a), "w"(b));
-  return result;
+  return multiply_add(a, b, -c);
 }
 
 RECKON_DETAIL_VECTOR_INLINE inline lanes root_nearest(lanes a) {
@@ -278,6 +286,14 @@ RECKON_DETAIL_VECTOR_INLINE inline auto highest_lane(Vector v) {
 template <class Vector>
 RECKON_DETAIL_VECTOR_INLINE inline auto lowest_lane(Vector v) {
   return static_cast<decltype(highest_lane(v))>(~highest_lane(~v));
+}
+
+RECKON_DETAIL_VECTOR_INLINE inline lanes in_every_lane(double x) {
+#ifdef __x86_64__
+  return lanes{x, x, x, x};
+#else
+  return lanes{x, x};
+#endif
 }
 
 RECKON_DETAIL_VECTOR_INLINE inline lanes negative_zeros() {

@@ -161,13 +161,10 @@ __device__ inline void await_earlier_kernels() {
 #endif
 }
 
-/// Launches a kernel that calls await_earlier_kernels(). Its start can then overlap the end of the
-/// kernel ahead of it, which saves 1 us. That needs code from PTX for compute_90 or later, since
-/// older code does not wait. A graph gets an ordinary launch, and so ordinary edges.
-template <auto Kernel, class... Arguments>
-void launch_crew_kernel(call_name call, const gpu_place& where, unsigned blocks, unsigned threads,
-                        const Arguments&... arguments) {
-  // The id of the context that was last asked about, above the version of its PTX.
+/// Returns the architecture of the PTX that the device's code for a kernel came from, such as 90.
+template <auto Kernel>
+unsigned ptx_version_of(call_name call, const gpu_place& where) {
+  // The id of the context that was last asked about, above the version.
   static std::atomic<std::uint64_t> known{0};
   std::uint64_t found = known.load(std::memory_order_relaxed);
   if (found == 0 || found >> 32 != where.context_id) {
@@ -176,7 +173,16 @@ void launch_crew_kernel(call_name call, const gpu_place& where, unsigned blocks,
     found = std::uint64_t{where.context_id} << 32 | static_cast<unsigned>(version);
     known.store(found, std::memory_order_relaxed);
   }
-  const bool starts_early = static_cast<unsigned>(found) >= 90 && !is_capturing(call, where);
+  return static_cast<unsigned>(found);
+}
+
+/// Launches a kernel that calls await_earlier_kernels(). Its start can then overlap the end of the
+/// kernel ahead of it, which saves 1 us. That needs code from PTX for compute_90 or later, since
+/// older code does not wait. A graph gets an ordinary launch, and so ordinary edges.
+template <auto Kernel, class... Arguments>
+void launch_crew_kernel(call_name call, const gpu_place& where, unsigned blocks, unsigned threads,
+                        const Arguments&... arguments) {
+  const bool starts_early = ptx_version_of<Kernel>(call, where) >= 90 && !is_capturing(call, where);
   launch_kernel(call, where, Kernel, {blocks, threads, 0, starts_early}, arguments...);
 }
 

@@ -47,4 +47,9 @@ __device__ inline void store_release(unsigned* word, unsigned value) {
 #endif
 }
 
+/// Asks for the sector at `address` in global memory, which a load will soon want.
+__device__ inline void prefetch_to_l2(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 } // namespace reckon::detail::on_gpu

@@ -84,6 +84,16 @@ public:
   /// request. Call this only after handle() has returned a pool.
   [[nodiscard]] bool could_hold(std::size_t bytes) const { return bytes <= device_bytes_; }
 
+  /// The bytes that the pool has taken from the device, and that no array holds.
+  [[nodiscard]] std::size_t idle_bytes() {
+    const std::scoped_lock lock(mutex_);
+    std::uint64_t reserved = 0;
+    if (pool_ != nullptr) {
+      succeeded(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved));
+    }
+    return reserved - smaller(reserved, static_cast<std::size_t>(bytes_in_use_));
+  }
+
   /// A lower bound on the bytes that trim() cannot free.
   [[nodiscard]] std::size_t bytes_surely_live() {
     const std::scoped_lock lock(mutex_);

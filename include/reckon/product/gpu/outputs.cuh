@@ -1,0 +1,249 @@
+// How a thread or a warp computes outputs as `dot` does: first by enclosures, and then exactly.
+// Every kernel redoes its own undecided outputs, so no output ever holds a mark, and the output may
+// be the addend.
+#pragma once
+
+#include <reckon/exact/bounds.hpp>
+#include <reckon/exact/exact_sums.hpp>
+#include <reckon/gpu/kernels/collectives.cuh>
+#include <reckon/product/operands.hpp>
+#include <reckon/reduction/special_sums.hpp>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail::on_gpu {
+
+template <class Product>
+using watched_for = watched_parts<product_parts<typename Product::result>, typename Product::term>;
+
+/// An enclosure of one output, or of some of its terms.
+template <class Product>
+using output_bounds = watched_for<Product>::estimate;
+
+template <class Product>
+using output_limbs = long_accumulator<fixed_point<typename Product::term, 2>>;
+
+/// The positions first, first + step and so on, below `end`.
+struct term_range {
+  std::size_t first;
+  std::size_t end;
+  unsigned step;
+};
+
+/// Outputs whose rows and columns are evenly spaced.
+struct output_tile {
+  output_index first;
+  unsigned row_step;
+  unsigned column_step;
+
+  [[nodiscard]] __device__ output_index at(unsigned i, unsigned j = 0) const {
+    return {first.matrix, first.row + i * row_step, first.column + j * column_step};
+  }
+};
+
+/// Calls add(i, j, a, b) for the factors of each term of each output of a tile. It loads `Ahead`
+/// terms before it adds any. An output beyond the matrix repeats the last row or column.
+template <unsigned Rows, unsigned Columns, unsigned Ahead, class Product, class Add>
+__device__ void for_each_term(const Product& product, const output_tile& tile, term_range terms,
+                              const Add& add) {
+  using term = Product::term;
+  const auto& left = product.left;
+  const auto& right = product.right;
+  decltype(left.sources) rows[Rows];
+  decltype(right.sources) columns[Columns];
+#pragma unroll
+  for (unsigned i = 0; i < Rows; ++i) {
+    rows[i] =
+        left.at(tile.first.matrix, smaller(tile.at(i).row, product.shape.rows - 1), terms.first);
+  }
+#pragma unroll
+  for (unsigned j = 0; j < Columns; ++j) {
+    columns[j] = right.at(tile.first.matrix,
+                          smaller(tile.at(0, j).column, product.shape.columns - 1), terms.first);
+  }
+  const auto left_step = left.steps.inner * terms.step;
+  const auto right_step = right.steps.inner * terms.step;
+
+  const auto take = [&]<unsigned Count>() {
+    term a[Count][Rows];
+    term b[Count][Columns];
+#pragma unroll
+    for (unsigned l = 0; l < Count; ++l) {
+#pragma unroll
+      for (unsigned i = 0; i < Rows; ++i) {
+        a[l][i] = converted<term>(left[rows[i]]);
+        rows[i] = left.moved(rows[i], left_step);
+      }
+#pragma unroll
+      for (unsigned j = 0; j < Columns; ++j) {
+        b[l][j] = converted<term>(right[columns[j]]);
+        columns[j] = right.moved(columns[j], right_step);
+      }
+    }
+#pragma unroll
+    for (unsigned l = 0; l < Count; ++l) {
+#pragma unroll
+      for (unsigned i = 0; i < Rows * Columns; ++i) {
+        add(i / Columns, i % Columns, a[l][i / Columns], b[l][i % Columns]);
+      }
+    }
+  };
+#pragma unroll 1
+  for (; terms.first + (Ahead - 1) * terms.step < terms.end; terms.first += Ahead * terms.step) {
+    take.template operator()<Ahead>();
+  }
+#pragma unroll 1
+  for (; Ahead > 1 && terms.first < terms.end; terms.first += terms.step) {
+    take.template operator()<1>();
+  }
+}
+
+/// Sets `bounds` to enclosures of some terms of a tile's outputs.
+template <unsigned Ahead, unsigned Rows, unsigned Columns, class Product>
+__device__ void enclose(output_bounds<Product> (&bounds)[Rows][Columns], const Product& product,
+                        const output_tile& tile, term_range terms) {
+  using term = Product::term;
+#pragma unroll
+  for (unsigned i = 0; i < Rows * Columns; ++i) {
+    bounds[i / Columns][i % Columns] = empty_totals<output_bounds<Product>>();
+  }
+  [[maybe_unused]] auto range = finite_range::empty(); // one for the tile, to save registers
+  on_gpu::for_each_term<Rows, Columns, Ahead>(
+      product, tile, terms, [&](unsigned i, unsigned j, term a, term b) {
+        member<0>(bounds[i][j]).add_product(as_double(a), as_double(b));
+        if constexpr (std::same_as<term, double>) {
+          range.add(j == 0 ? a : 0, 0);
+          range.add(i == 0 ? b : 0, 0);
+        }
+      });
+  if constexpr (std::same_as<term, double>) {
+#pragma unroll
+    for (unsigned i = 0; i < Rows * Columns; ++i) {
+      member<1>(bounds[i / Columns][i % Columns]) = range;
+    }
+  }
+}
+
+/// Adds the addend to the bounds on all of an output's terms. Stores the output, and returns true,
+/// if that decides it.
+template <class Product>
+__device__ bool settles(const Product& product, const output_index& at,
+                        output_bounds<Product> bounds) {
+  using result = Product::result;
+  if (product.has_addend || product.shape.inner == 0) {
+    watched_for<Product>::add(bounds, record<typename Product::term, 2>{{product.addend_at(at), 1}},
+                              0);
+  }
+  return product.store(
+      at, rounded<result>(member<0>(with_special_sums<product_parts<result>>(bounds))));
+}
+
+/// Sets `sum` to the exact sum of some terms of an output, with its carries propagated. If
+/// `is_shared`, the whole warp must call this, and each lane then has the sum of all their terms.
+template <class Product>
+__device__ __noinline__ void add_exactly(output_limbs<Product>& sum, const Product& product,
+                                         const output_index& at, term_range terms, bool is_shared) {
+  using term = Product::term;
+  sum = {};
+  auto limbs = sum.span();
+  on_gpu::for_each_term<1, 1, 4>(product, {at, 0, 0}, terms,
+                                 [&limbs](unsigned, unsigned, term a, term b) {
+                                   limbs.reserve(1);
+                                   limbs.add_product(a, b);
+                                 });
+  limbs.carry();
+  sum.seen = limbs.seen();
+  if (is_shared) {
+#pragma unroll 1
+    for (std::int64_t& limb : sum.limbs) {
+      if (__any_sync(~0U, static_cast<int>(limb != 0)) != 0) {
+        for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+          limb += from_lane_at(distance, limb);
+        }
+      }
+    }
+    for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+      sum.seen |= from_lane_at(distance, sum.seen);
+    }
+  }
+}
+
+/// Adds the addend to the exact sum of an output's terms, and stores the output.
+template <class Product>
+__device__ __noinline__ void store_exactly(output_limbs<Product>& sum, const Product& product,
+                                           const output_index& at) {
+  auto limbs = sum.span();
+  limbs.add_product(product.addend_at(at), 1);
+  static_cast<void>(product.store(at, rounded<typename Product::result>(limbs)));
+}
+
+/// Computes the outputs tile.at(i) for which bit i of a lane's `wanted` is set. The whole warp must
+/// call it. A few outputs get the whole warp in turn, and many get a lane each. If `were_enclosed`,
+/// a lane's own enclosures are known not to decide them.
+template <class Product>
+__device__ __noinline__ void redo(const Product& product, const output_tile& tile, unsigned wanted,
+                                  bool were_enclosed) {
+  const std::size_t inner = product.shape.inner;
+  const unsigned lane = threadIdx.x % warp_size;
+  // A warp that shares an output may read a cache line for each term, and must merge its sums.
+  const auto are_many = [inner](unsigned lanes) {
+    return lanes_in(lanes) * (inner / 8 + 32) > inner;
+  };
+  const auto lanes_with = [](unsigned bits) {
+    return __ballot_sync(~0U, static_cast<int>(bits != 0));
+  };
+
+  constexpr unsigned group = 4;
+#pragma unroll 1
+  for (unsigned first = 0; !were_enclosed && first < warp_size; first += group) {
+    const unsigned own = wanted >> first & ((1U << group) - 1);
+    if (are_many(lanes_with(own)) && own != 0) {
+      output_bounds<Product> bounds[group][1];
+      on_gpu::enclose<2>(bounds, product, {tile.at(first), tile.row_step, 0}, {0, inner, 1});
+#pragma unroll
+      for (unsigned i = 0; i < group; ++i) {
+        if (has_lane(own, i) && on_gpu::settles(product, tile.at(first + i), bounds[i][0])) {
+          wanted &= ~(1U << (first + i));
+        }
+      }
+    }
+  }
+
+  output_limbs<Product> sum;
+  while (const unsigned lanes = lanes_with(wanted)) {
+    const bool is_shared = !are_many(lanes);
+    const bool is_own = is_shared ? lane == lowest_lane(lanes) : wanted != 0;
+    output_index at = tile.at(is_own ? lowest_lane(wanted) : 0);
+    wanted &= is_own ? wanted - 1 : wanted;
+    term_range terms{0, inner, 1};
+    if (is_shared) {
+      at = on_gpu::shuffled(at, [lanes](unsigned word) {
+        return __shfl_sync(~0U, word, static_cast<int>(lowest_lane(lanes)));
+      });
+      terms = {lane, inner, warp_size};
+      output_bounds<Product> bounds[1][1];
+      on_gpu::enclose<8>(bounds, product, {at, 0, 0}, terms);
+      merge_team(bounds[0][0], {warp_size, 1});
+      if (lanes_with(is_own && on_gpu::settles(product, at, bounds[0][0]) ? 1 : 0) != 0) {
+        continue;
+      }
+    }
+    if (is_shared || is_own) {
+      on_gpu::add_exactly(sum, product, at, terms, is_shared);
+    }
+    if (is_own) {
+      on_gpu::store_exactly(sum, product, at);
+    }
+  }
+}
+
+/// Calls redo() if any lane wants it.
+template <class Product>
+__device__ void redo_any(const Product& product, const output_tile& tile, unsigned wanted,
+                         bool were_enclosed) {
+  if (__any_sync(~0U, static_cast<int>(wanted != 0)) != 0) {
+    on_gpu::redo(product, tile, wanted, were_enclosed);
+  }
+}
+
+} // namespace reckon::detail::on_gpu
+#pragma GCC visibility pop

@@ -1,0 +1,171 @@
+// The work items of a direct product: tiles of outputs, and slices of their terms.
+//
+// If there are too few tiles to fill the card, each item takes only a slice of its tile's terms,
+// and stores bounds in scratch. The blocks are then a crew, which goes on to merge the slices, and
+// shares the exact pass of any output that is undecided.
+#pragma once
+
+#include <reckon/gpu/kernels/line_results.cuh>
+#include <reckon/product/gpu/outputs.cuh>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail::on_gpu {
+
+struct work_item {
+  output_index first;
+  std::size_t slice;
+  std::size_t begin;
+  std::size_t end;
+  std::size_t matrix_number;
+};
+
+struct product_items {
+  unsigned tile_rows;
+  unsigned tile_columns;
+  divisor across;
+  divisor down;
+  divisor slices;
+  std::size_t slice_length;
+  std::size_t count;
+  lines_scratch* scratch = nullptr; ///< only if there are several slices
+
+  /// Slices the terms until there are up to `wanted` items, while each slice is a multiple of
+  /// `least_terms`, and the scratch holds their bounds of `bytes` each.
+  product_items(const product_shape& shape, unsigned rows, unsigned columns, std::size_t wanted,
+                std::size_t least_terms, std::size_t bytes)
+      : tile_rows(rows), tile_columns(columns),
+        across(divisor::of(divide_up(shape.columns, columns))),
+        down(divisor::of(divide_up(shape.rows, rows))), slices{}, slice_length(shape.inner),
+        count(shape.matrices * across.extent * down.extent) {
+    const std::size_t room = lines_scratch::partial_bytes / shape.outputs();
+    const std::size_t most =
+        smaller(wanted / count, (larger(room, sizeof(unsigned)) - sizeof(unsigned)) / bytes);
+    if (most > 1 && shape.inner >= 2 * least_terms) {
+      slice_length = divide_up(divide_up(shape.inner, most), least_terms) * least_terms;
+    }
+    slices = divisor::of(shape.inner != 0 ? divide_up(shape.inner, slice_length) : 1);
+    count *= slices.extent;
+  }
+
+  [[nodiscard]] RECKON_HOST_DEVICE bool are_sliced() const { return slices.extent > 1; }
+
+  /// Neighbouring items have the same slice, so that they share its elements in the cache.
+  [[nodiscard]] __device__ work_item at(const product_shape& shape, std::size_t number) const {
+    const auto [column, in_rows] = across.split(number);
+    const auto [row, in_slices] = down.split(in_rows);
+    const auto [slice, matrix] = slices.split(in_slices);
+    return {{shape.matrix(matrix), row * tile_rows, column * tile_columns},
+            slice,
+            slice * slice_length,
+            smaller((slice + 1) * slice_length, shape.inner),
+            matrix};
+  }
+
+  /// Takes an item's bounds on one of its outputs. Returns true if the output must be redone.
+  template <class Product>
+  [[nodiscard]] __device__ bool misses(const Product& product, const work_item& item,
+                                       const output_index& at,
+                                       const output_bounds<Product>& bounds) const {
+    const product_shape& shape = product.shape;
+    if (at.row >= shape.rows || at.column >= shape.columns) {
+      return false;
+    }
+    if (!are_sliced()) {
+      return !on_gpu::settles(product, at, bounds);
+    }
+    const std::size_t matrix = item.slice * shape.matrices + item.matrix_number;
+    partials<Product>()[(matrix * shape.rows + at.row) * shape.columns + at.column] = bounds;
+    return false;
+  }
+
+  template <class Product>
+  [[nodiscard]] __device__ output_bounds<Product>* partials() const {
+    return reinterpret_cast<output_bounds<Product>*>(&scratch->partials[0]);
+  }
+
+  /// Every block must make its crew first, and call merge_slices() last if the terms are sliced.
+  [[nodiscard]] __device__ crew join() const {
+    await_earlier_kernels();
+    return crew(are_sliced() ? &scratch->meeting : nullptr);
+  }
+};
+
+/// Adds the listed outputs exactly, in pieces that all the crew's warps share. They take turns at
+/// the scratch's zeros, which this leaves as it found them.
+template <class Product>
+__device__ void redo_together(crew& team, const Product& product, lines_scratch& scratch,
+                              const unsigned* listed) {
+  using limbs = output_limbs<Product>;
+  constexpr unsigned room = lines_scratch::zero_count / sizeof(limbs);
+  auto* const totals = reinterpret_cast<limbs*>(&scratch.zeros[0]);
+  const unsigned threads = team.place().blocks * blockDim.x;
+  const unsigned thread = team.place().block * blockDim.x + threadIdx.x;
+  const unsigned lane = thread % warp_size;
+  const std::size_t inner = product.shape.inner;
+  limbs sum;
+  for (unsigned left = scratch.any_undecided; left > 0;) {
+    const auto count = smaller<unsigned>(left, room);
+    left -= count;
+    const auto pieces = static_cast<unsigned>(
+        clamped(threads / warp_size / count, 1, divide_up(inner, 8 * warp_size)));
+    for (unsigned item = thread / warp_size; item < count * pieces; item += threads / warp_size) {
+      on_gpu::add_exactly(sum, product, product.shape.output(listed[left + item % count]),
+                          {item / count * warp_size + lane, inner, pieces * warp_size}, true);
+      if (lane == 0) {
+        totals[item % count].atomic_merge(sum);
+      }
+    }
+    team.meet([&scratch] {
+      scratch.any_undecided = 0; // every thread has read it by now
+      return true;
+    });
+    for (unsigned i = thread; i < count; i += threads) {
+      on_gpu::store_exactly(totals[i], product, product.shape.output(listed[left + i]));
+      totals[i] = {};
+    }
+    if (left > 0) {
+      team.meet();
+    }
+  }
+}
+
+/// Merges and rounds what the items have stored.
+template <class Product>
+__device__ __noinline__ void merge_slices(crew team, const Product& product,
+                                          const product_items& items) {
+  if (!team.meet()) {
+    return;
+  }
+  const auto outputs = static_cast<unsigned>(product.shape.outputs());
+  const auto slices = static_cast<unsigned>(items.slices.extent);
+  const output_bounds<Product>* const partials = items.partials<Product>();
+  auto* const listed = reinterpret_cast<unsigned*>(items.partials<Product>() + outputs * slices);
+  lines_scratch& scratch = *items.scratch;
+
+  const unsigned threads = team.place().blocks * blockDim.x;
+  team_shape lanes{1, warp_size};
+  while (lanes.stride > 1 && 2 * lanes.size * outputs <= threads && 2 * lanes.size <= slices) {
+    lanes = {2 * lanes.size, lanes.stride / 2};
+  }
+  const unsigned lane = threadIdx.x % warp_size;
+  const unsigned warp = (team.place().block * blockDim.x + threadIdx.x) / warp_size;
+  for (unsigned first = warp * lanes.stride; first < outputs; first += threads / lanes.size) {
+    const unsigned number = first + lane % lanes.stride;
+    auto bounds = empty_totals<output_bounds<Product>>();
+#pragma unroll 8
+    for (unsigned slice = lanes.member_at(lane); slice < slices; slice += lanes.size) {
+      merge_totals(bounds, partials[slice * outputs + smaller<unsigned>(number, outputs - 1)]);
+    }
+    merge_team(bounds, lanes);
+    if (lane < lanes.stride && number < outputs &&
+        !on_gpu::settles(product, product.shape.output(number), bounds)) {
+      listed[atomic_add(scratch.any_undecided, 1U)] = number;
+    }
+  }
+  if (team.meet([&scratch] { return scratch.any_undecided != 0; })) {
+    on_gpu::redo_together(team, product, scratch, listed);
+  }
+}
+
+} // namespace reckon::detail::on_gpu
+#pragma GCC visibility pop

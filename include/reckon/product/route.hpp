@@ -1,0 +1,121 @@
+// The routes that a product can take, and the choice among them. All give the same bits. Each
+// bounds every output, and redoes as a dot product any whose bounds do not round alike.
+#pragma once
+
+#include <reckon/product/sample.hpp>
+#include <reckon/product/tuning.hpp>
+
+#include <cmath>
+
+#pragma GCC visibility push(hidden)
+namespace reckon::detail {
+
+enum class method : std::uint8_t {
+  direct,   ///< encloses each output as `dot` does
+  by_norms, ///< adds exact products of floats as doubles, and bounds the error by the lines' norms
+  residues, ///< see residues.hpp
+};
+
+struct route {
+  method how = method::direct;
+  unsigned moduli = 0;
+};
+
+/// The tests set these, to reach each route and several panels with small inputs.
+struct product_settings {
+  bool is_forced = false;
+  route forced;
+  std::size_t most_scratch = ~std::size_t{0};
+};
+
+/// Estimates how long each route takes on one back end, in nanoseconds.
+template <class Moduli>
+struct route_planner {
+  product_shape shape;
+  int element_bits;
+  int result_bits;
+  tuning::route_costs costs;
+  double norm_error; ///< see chance_of_miss(); 0 if the route by norms is not open
+
+  /// Returns the constants for chance_of_miss(), with 0 for a route that is not open.
+  [[nodiscard]] for_each_route<Moduli> constants() const {
+    for_each_route<Moduli> all{{norm_error}};
+    for (unsigned count = 1; count <= Moduli::most; ++count) {
+      const auto& system = residue_system<Moduli>::of(count);
+      all.fields[count] = system.takes_length(shape.inner) ? system.tightness(shape.inner) : 0;
+    }
+    return all;
+  }
+
+  /// Returns the quickest route. If the product is large enough to repay that, and may_sample(), it
+  /// calls sample(constants()) for each route's share of undecided outputs.
+  template <std::predicate MaySample, class Sample>
+  [[nodiscard]] route choose(const MaySample& may_sample, const Sample& sample) const {
+    // The bound by norms grows with the length, and a typical output only with its root.
+    const double root = std::sqrt(static_cast<double>(shape.inner));
+    timed best = quickest_without_residues(norm_error * root * power_of_two(result_bits + 3));
+    if (best.time < costs.start || shape.inner >> 32 != 0) { // `cuts` has 32 bits
+      return best.way;
+    }
+    const int margin = result_bits > larger<int>(element_bits, 24) ? tuning::bits_for_none_cut
+                                                                   : tuning::spare_bits;
+    unsigned usual = 1;
+    while (usual < Moduli::most && residue_system<Moduli>::of(usual).largest_norm <
+                                       root * power_of_two(element_bits + margin)) {
+      ++usual;
+    }
+    best.consider(by_residues(usual, 0));
+    if (best.time < costs.worth_sampling || !may_sample()) {
+      return best.way;
+    }
+    const for_each_route<Moduli> open = constants();
+    const for_each_route<Moduli> misses = sample(open);
+    best = quickest_without_residues(misses.fields[0]);
+    for (unsigned count = 1; count <= Moduli::most; ++count) {
+      if (!is_zero(open.fields[count])) {
+        best.consider(by_residues(count, misses.fields[count]));
+      }
+    }
+    return best.way;
+  }
+
+private:
+  struct timed {
+    route way;
+    double time;
+
+    void consider(const timed& other) { *this = other.time < time ? other : *this; }
+  };
+
+  [[nodiscard]] double over_batch(double each, double for_term, double for_element,
+                                  double for_output) const {
+    const auto rows = static_cast<double>(shape.rows);
+    const auto columns = static_cast<double>(shape.columns);
+    const auto inner = static_cast<double>(shape.inner);
+    return static_cast<double>(shape.matrices) *
+           (each + rows * columns * (inner * for_term + for_output) +
+            (rows + columns) * inner * for_element);
+  }
+
+  [[nodiscard]] timed quickest_without_residues(double misses) const {
+    timed best{{}, over_batch(0, costs.direct.term, costs.direct.element, costs.direct.output)};
+    if (!is_zero(norm_error)) {
+      const tuning::step_costs& own = costs.by_norms;
+      best.consider(
+          {{method::by_norms},
+           over_batch(own.matrix, own.term + misses * costs.redo, own.element, own.output)});
+    }
+    return best;
+  }
+
+  [[nodiscard]] timed by_residues(unsigned count, double misses) const {
+    const tuning::step_costs& once = costs.residues;
+    const tuning::step_costs& each = costs.modulus;
+    return {{method::residues, count},
+            over_batch(once.matrix + count * each.matrix, count * each.term + misses * costs.redo,
+                       once.element + count * each.element, once.output + count * each.output)};
+  }
+};
+
+} // namespace reckon::detail
+#pragma GCC visibility pop

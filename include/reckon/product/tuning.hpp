@@ -1,0 +1,98 @@
+// The numbers that were chosen by measurement for matrix products.
+#pragma once
+
+#include <reckon/base/integers.hpp>
+
+namespace reckon::detail::tuning {
+
+/// Nanoseconds for each matrix of a batch, each term of each output, each element of the factors,
+/// and each output.
+struct step_costs {
+  double matrix;
+  double term;
+  double element;
+  double output;
+};
+
+struct route_costs {
+  step_costs direct;
+  step_costs by_norms;
+  step_costs residues; ///< what does not depend on the number of moduli
+  step_costs modulus;
+  double redo;           ///< for each term of an undecided output
+  double start;          ///< residues are never quicker than this
+  double worth_sampling; ///< a sample adds under a tenth to a product that takes this long
+};
+
+/// On an H100, for outputs of double and for narrower ones.
+inline constexpr route_costs gpu_wide_costs{{0, 1e-3, 3e-3, 4e-3},
+                                            {},
+                                            {30e3, 0, 6e-3, 3e-3},
+                                            {0, 1.4e-6, 5e-4, 2.9e-3},
+                                            1.2e-2,
+                                            30e3,
+                                            200e3};
+inline constexpr route_costs gpu_narrow_costs{{0, 8e-5, 1.5e-3, 2e-3},
+                                              {0, 4e-5, 1.5e-3, 2e-3},
+                                              {30e3, 0, 3e-3, 2e-3},
+                                              {0, 1.4e-6, 5e-4, 2.9e-3},
+                                              1.2e-2,
+                                              30e3,
+                                              200e3};
+/// How much slower the direct route is on a card with slow doubles, or with no `mma` for them.
+inline constexpr double slow_doubles_cost = 30;
+inline constexpr double no_mma_cost = 4;
+
+/// On two cores with AVX2 and OpenBLAS.
+inline constexpr route_costs cpu_wide_costs{
+    {0, 0.25, 0.3, 3}, {}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 2, 10e3, 5e6};
+inline constexpr route_costs cpu_narrow_costs{
+    {0, 0.06, 0.3, 3}, {1e3, 0.018, 1, 2}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 1, 10e3, 5e6};
+
+/// With no sample, a typical element's integer gets this many bits beyond its precision. Then few
+/// are cut. An output that is much wider than its inputs needs nearly none to be.
+inline constexpr int spare_bits = 14;
+inline constexpr int bits_for_none_cut = 24;
+
+inline constexpr unsigned gpu_samples = 128;
+/// The CPU samples one output in this many, within these limits.
+inline constexpr std::size_t outputs_for_a_sample = 65536;
+inline constexpr std::size_t least_cpu_samples = 8;
+inline constexpr std::size_t most_cpu_samples = 128;
+
+/// Larger panels are no quicker. The GPU's scratch also stays within an H100's pool's reserve, so
+/// that a loop of products does not map memory again for each.
+inline constexpr std::size_t gpu_product_scratch = 2048 * mib;
+inline constexpr std::size_t cpu_product_scratch = 256 * mib;
+/// The scratch that a package may borrow from an array library that has cached the whole card.
+inline constexpr std::size_t lent_product_scratch = 256 * mib;
+
+/// A factor with at most this many lines is thin: the product is as quick as the other can be read.
+inline constexpr std::size_t thin_lines = 4;
+
+/// A smaller matrix would leave most of a tile's tensor cores idle.
+inline constexpr std::size_t least_outputs_for_tiles = 100;
+/// Lanes share an output's terms until each has this many, to repay merging their sums.
+inline constexpr std::size_t terms_in_lane = 8;
+/// Slices repay their crew's two meetings if a block's, or a lane's, has this many terms.
+inline constexpr std::size_t least_terms_in_tile_slice = 512;
+inline constexpr std::size_t least_terms_in_lane_slice = 32;
+/// A block that measures or splits lines takes up to this many tiles, so that it loads one while it
+/// works on another, as long as each multiprocessor still gets this many blocks.
+inline constexpr std::size_t most_tiles_in_stretch = 8;
+inline constexpr std::size_t encoding_waves = 8;
+
+/// A CPU thread takes work of about this many terms at a time.
+inline constexpr std::size_t terms_in_task = 1U << 16;
+/// From this length, a contiguous line is quicker alone than in a vector lane beside others.
+inline constexpr std::size_t least_terms_for_dot = 256;
+/// The block of outputs that the CPU's lanes take, and how many terms of each are read at a time.
+/// Its sums and elements fit the L1 cache.
+inline constexpr std::size_t lane_rows = 128;
+inline constexpr std::size_t lane_columns = 8;
+inline constexpr std::size_t lane_depth = 16;
+/// The chunk of the CPU's route by norms. Its bound grows with this, and its scratch with the
+/// chunks.
+inline constexpr std::size_t cpu_terms_by_norms = 1024;
+
+} // namespace reckon::detail::tuning
