@@ -12,6 +12,8 @@ target_compile_options(eigen_peer PRIVATE -march=native -w)
 
 add_executable(cpu_benchmark cpu.cpp cpu_axes.cpp cpu_cliffs.cpp series/cpu_series.cpp)
 target_link_libraries(cpu_benchmark PRIVATE reckon::cpu eigen_peer benchmark::benchmark)
+add_executable(cpu_products product/cpu_products.cpp)
+target_link_libraries(cpu_products PRIVATE reckon::cpu reckon::matmul benchmark::benchmark)
 
 if(TARGET reckon::reckon)
   reckon_add_program(gpu_benchmark gpu_main.cu accumulators.cu allocations.cpp keys/by_key.cu
@@ -33,14 +35,14 @@ if(TARGET reckon::reckon)
   set_source_files_properties(programs.cu drift.cu PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/examples
     COMPILE_OPTIONS $<TARGET_PROPERTY:reckon::strict,INTERFACE_COMPILE_OPTIONS>)
   # The peers' headers are not held to this project's warnings.
-  set_property(TARGET gpu_benchmark drift APPEND PROPERTY COMPILE_OPTIONS
+  set_property(TARGET gpu_benchmark gpu_products drift APPEND PROPERTY COMPILE_OPTIONS
                $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-shadow,-Wno-conversion>)
   foreach(call cudaMalloc cudaHostAlloc cudaMallocFromPoolAsync _Znwm)
     target_link_options(gpu_benchmark PRIVATE LINKER:--wrap=${call})
   endforeach()
 endif()
 
-add_custom_target(benchmarks DEPENDS cpu_benchmark)
+add_custom_target(benchmarks DEPENDS cpu_benchmark cpu_products)
 add_custom_target(gpu_benchmarks)
 if(TARGET reckon::reckon)
   add_dependencies(gpu_benchmarks gpu_benchmark gpu_products drift)

@@ -50,6 +50,10 @@ void append_totals(const job& work, bool has_squares, std::string& bytes,
 template <class Backend, type Element>
 void scan(const job& work, const stream<Backend>& on);
 
+/// All of the job's arrays must have this type, which is floating or complex.
+template <class Backend, type Element>
+void multiply(const job& work, const stream<Backend>& on);
+
 template <class Backend>
 void map_elements(const map_job& work, const stream<Backend>& on);
 

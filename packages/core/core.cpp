@@ -4,6 +4,7 @@
 #include "back_end.hpp"
 #include "elementwise.hpp"
 #include "operations.hpp"
+#include "products.hpp"
 #include "steps.hpp"
 #include "totals.hpp"
 #include "totals_slabs.hpp"
@@ -26,6 +27,8 @@ template <class Backend>
 void run_on(job& work, workspace<Backend>& space) {
   if (work.what == operation::convert) {
     convert_numbers(conversion::between(space.packed(work.x), work.out), space.on());
+  } else if (work.what == operation::matmul) {
+    run_product(work, space);
   } else {
     run_reduction(work, space);
   }
@@ -36,6 +39,12 @@ void run_on(job& work, workspace<Backend>& space) {
 
 void check_types(const job& work) {
   const family group = family_of(work.what);
+  if (group == family::product) {
+    check_result_type(work, work.x.element, work.out.element);
+    check_result_type(work, work.second().element, work.out.element);
+    check_result_type(work, work.addend.value_or(work.x).element, work.out.element);
+    return;
+  }
   // Of two inputs, this is the one that says most about the results.
   const type element =
       group == family::pair && facts_of(work.second().element).sort > facts_of(work.x.element).sort

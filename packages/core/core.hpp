@@ -73,6 +73,7 @@ enum class operation : std::uint8_t {
   covariance,
   correlation,
   weighted_mean,
+  matmul,
   cumulative_sum,
   scatter_add,
   convert, ///< rounds each element once; an integer is truncated and saturates, and NaN becomes 0
@@ -101,13 +102,15 @@ struct type_error : std::invalid_argument {
 /// - Beside floating-point numbers, a 64-bit integer that no double equals throws
 ///   std::invalid_argument.
 ///
-/// A job waits for the GPU if it has keys, or if it must look at values to know whether to throw.
-/// An integer sum also waits if the types and the length allow it to exceed 64 bits.
+/// A job waits for the GPU if it is a large product, if it has keys, or if it must look at values
+/// to know whether to throw. An integer sum also waits if the types and the length allow it to
+/// exceed 64 bits.
 struct job {
   operation what{};
   array x;
-  std::optional<array> y;    ///< the second input, which broadcasts with `x`, or the keys
-  std::optional<array> mask; ///< bool, and false for the elements to leave out; it broadcasts
+  std::optional<array> y;      ///< the second input, which broadcasts with `x`, or the keys
+  std::optional<array> mask;   ///< bool, and false for the elements to leave out; it broadcasts
+  std::optional<array> addend; ///< of a matrix product; it broadcasts to `out`
   array out;
   grouping groups = grouping::axes;
   /// The axes to reduce, of which a negative one counts from the last. Windows and running sums

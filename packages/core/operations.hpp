@@ -20,6 +20,7 @@ enum class family : std::uint8_t {
   squares,
   magnitudes,
   pair,
+  product,
   conversion,
 };
 
@@ -50,6 +51,7 @@ inline constexpr operation_facts all_operations[] = {
     {operation::covariance, "covariance", family::pair},
     {operation::correlation, "correlation", family::pair},
     {operation::weighted_mean, "weighted_mean", family::pair},
+    {operation::matmul, "matmul", family::product},
     {operation::cumulative_sum, "cumulative_sum", family::sum},
     {operation::scatter_add, "scatter_add", family::update},
     {operation::convert, "convert", family::conversion}};

@@ -4,6 +4,8 @@
 #include "operations.hpp"
 #include "types.hpp"
 
+#include <reckon/product/axes.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <concepts>
@@ -147,6 +149,19 @@ void settle_window(job& work, std::int64_t window) {
   (work.min_count ? work.before : work.after) = static_cast<std::size_t>(window - 1);
 }
 
+extents settle_product(const job& work) {
+  const auto shape_of = [](const array& x) {
+    reckon::detail::tensor_shape shape{static_cast<unsigned>(x.rank())};
+    std::ranges::copy(x.shape, &shape.extents[0]);
+    return shape;
+  };
+  const reckon::detail::product_extents all("matmul", shape_of(work.x), shape_of(work.second()));
+  all.check_addend("matmul", work.addend ? shape_of(*work.addend) : all.result);
+  const extents shape(&all.result.extents[0], &all.result.extents[0] + all.result.rank);
+  check_size(shape);
+  return shape;
+}
+
 extents result_shape(const job& work) {
   extents shape;
   for (std::size_t k = 0; k < work.x.rank(); ++k) {
@@ -176,6 +191,9 @@ extents settle(job& work) {
   const family group = family_of(work.what);
   if (group == family::conversion) {
     return work.x.shape;
+  }
+  if (group == family::product) {
+    return settle_product(work);
   }
   if (!std::isfinite(work.correction)) {
     fail("the correction must be finite");

@@ -76,7 +76,8 @@ type result_type(const job& work, type element) {
 
 void check_result_type(const job& work, type element, type wanted) {
   const family group = family_of(work.what);
-  if (is_complex(element) && !takes_complex(work.what)) {
+  if (is_complex(element) ? !takes_complex(work.what)
+                          : is_whole(element) && group == family::product) {
     throw type_error(
         message(facts_of(work.what).name, " does not take elements of type ", name_of(element)));
   }
@@ -88,6 +89,8 @@ void check_result_type(const job& work, type element, type wanted) {
   bool is_allowed = wanted == usual;
   if (group == family::sum || group == family::conversion) {
     is_allowed = true;
+  } else if (group == family::product) {
+    is_allowed = !is_whole(wanted);
   } else if (group == family::moment || group == family::pair || group == family::squares ||
              group == family::magnitudes) {
     is_allowed = is_complex(wanted) ? work.what == operation::mean || work.what == operation::dot

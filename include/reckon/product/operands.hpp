@@ -6,6 +6,7 @@
 
 #include <reckon/exact/rounded.hpp>
 #include <reckon/input/axes.hpp>
+#include <reckon/input/source.hpp>
 #include <reckon/input/table.hpp>
 #include <reckon/reduction/parts.hpp>
 
@@ -128,19 +129,27 @@ struct factor {
     return moved(sources, steps.at(matrix, line, inner));
   }
 
-  RECKON_HOST_DEVICE term_type<value_type> operator[](const cursor& at) const {
+  [[nodiscard]] RECKON_HOST_DEVICE value_type element(const cursor& at) const {
     return read(at, std::index_sequence_for<Sources...>{});
+  }
+
+  RECKON_HOST_DEVICE term_type<value_type> operator[](const cursor& at) const {
+    return detail::as_term(element(at));
   }
 
 private:
   template <std::size_t... Indices>
-  [[nodiscard]] RECKON_HOST_DEVICE term_type<value_type>
-  read(const cursor& at, std::index_sequence<Indices...> /*all*/) const {
+  [[nodiscard]] RECKON_HOST_DEVICE value_type read(const cursor& at,
+                                                   std::index_sequence<Indices...> /*all*/) const {
     maybe<value_type> got{};
     detail::evaluate(formula, maybe_sink<value_type>{&got}, member<Indices>(at)[0]...);
-    return detail::as_term(got.value);
+    return got.value;
   }
 };
+
+/// A factor that is an array's own elements, and not a map.
+template <class T>
+using plain_factor = factor<element_formula<T>, array_source<T>>;
 
 /// The type that the elements are widened to, for outputs of this type.
 template <floating Out>

@@ -51,24 +51,20 @@ RECKON_HOST_DEVICE inline int unit_exponent(const line_facts& line, std::size_t 
   return smaller<int>(larger<int>(exponent, -most_unit_exponent), most_unit_exponent);
 }
 
-/// Some elements of a line, as integers.
-template <class Moduli, class Doubles>
+/// Some elements of a line, as integers. `Digits` may be more than the table needs.
+template <class Moduli, class Doubles, unsigned Digits>
 struct scaled_integers {
-  Doubles digits[Moduli::factor_digits];
+  Doubles digits[Digits];
   Doubles losses; ///< not zero for an element that is cut
 
   RECKON_DETAIL_ANY_SPACE
-  RECKON_HOST_DEVICE scaled_integers(const Doubles& x, int exponent,
-                                     const splitting_table<Moduli>& table)
-      : digits{}, losses{} {
+  RECKON_HOST_DEVICE scaled_integers(const Doubles& x, int exponent) : digits{}, losses{} {
     Doubles rest = x * power_of_two(-exponent);
     const Doubles underflowed = x.plus(rest, -power_of_two(exponent));
     RECKON_DETAIL_UNROLL
-    for (int j = Moduli::factor_digits - 1; j >= 0; --j) {
-      if (j < static_cast<int>(table.digits)) {
-        digits[j] = detail::nearest_integers(rest, power_of_two(-j * Moduli::digit_bits));
-        rest = rest.plus(digits[j], -power_of_two(j * Moduli::digit_bits));
-      }
+    for (int j = Digits - 1; j >= 0; --j) {
+      digits[j] = detail::nearest_integers(rest, power_of_two(-j * Moduli::digit_bits));
+      rest = rest.plus(digits[j], -power_of_two(j * Moduli::digit_bits));
     }
     losses = rest.magnitudes() + underflowed.magnitudes();
   }
@@ -82,20 +78,36 @@ struct scaled_integers {
     return count;
   }
 
+  /// Returns the residues nearest to zero. If `InLowBits`, integer_rounder is added to them.
   RECKON_DETAIL_ANY_SPACE
+  template <bool InLowBits = false>
   [[nodiscard]] RECKON_HOST_DEVICE Doubles residues(const splitting_table<Moduli>& table,
                                                     unsigned i) const {
     Doubles sum = digits[0];
     RECKON_DETAIL_UNROLL
-    for (unsigned j = 1; j < Moduli::factor_digits; ++j) {
-      if (j >= table.digits) {
-        break;
-      }
+    for (unsigned j = 1; j < Digits; ++j) {
       sum = sum.plus(digits[j], table.powers[i][j - 1]);
     }
-    return detail::residues_of(sum, table.moduli[i]);
+    const Doubles quotients = detail::nearest_integers(sum, table.moduli[i].inverse);
+    return (InLowBits ? sum + Doubles::all(integer_rounder) : sum)
+        .plus(quotients, -table.moduli[i].value);
   }
 };
+
+/// Calls use() with the scaled_integers of x. Their digits are a constant, to unroll the loops.
+RECKON_DETAIL_ANY_SPACE
+template <class Moduli, class Doubles, class Use>
+RECKON_HOST_DEVICE void with_integers(const splitting_table<Moduli>& table, const Doubles& x,
+                                      int exponent, const Use& use) {
+  constexpr unsigned most = Moduli::factor_digits;
+  if (table.digits == 1) {
+    use(scaled_integers<Moduli, Doubles, 1>(x, exponent));
+  } else if (table.digits <= (most + 1) / 2) {
+    use(scaled_integers<Moduli, Doubles, (most + 1) / 2>(x, exponent));
+  } else {
+    use(scaled_integers<Moduli, Doubles, most>(x, exponent));
+  }
+}
 
 /// Some integers, each within 2^-49 of its mass from head + tail + rest.
 template <class Doubles>
@@ -110,20 +122,18 @@ struct rebuilt_integers {
   }
 };
 
-/// Rebuilds some integers from their residues. It starts as zeros.
-template <class Moduli, class Doubles>
+/// Rebuilds some integers from their residues. It starts as zeros. `Digits` may be more than the
+/// table needs, since its higher digits are zeros.
+template <class Moduli, class Doubles, unsigned Digits>
 struct residue_sums {
-  Doubles digits[Moduli::output_digits];
+  Doubles digits[Digits];
 
   /// Call this once for each modulus, with what residues_of() returns.
   RECKON_DETAIL_ANY_SPACE
   RECKON_HOST_DEVICE void add(const rebuilding_table<Moduli>& table, unsigned i,
                               const Doubles& residues) {
     RECKON_DETAIL_UNROLL
-    for (unsigned j = 0; j < Moduli::output_digits; ++j) {
-      if (j >= table.digits) {
-        break;
-      }
+    for (unsigned j = 0; j < Digits; ++j) {
       digits[j] = digits[j].plus(residues, table.weights[i][j]);
     }
   }
@@ -135,52 +145,63 @@ struct residue_sums {
   integers(const rebuilding_table<Moduli>& table) const {
     Doubles roughly = digits[0];
     RECKON_DETAIL_UNROLL
-    for (int j = 1; j < int{Moduli::output_digits}; ++j) {
-      if (j < static_cast<int>(table.digits)) {
-        roughly = roughly.plus(digits[j], power_of_two(j * Moduli::digit_bits));
-      }
+    for (int j = 1; j < int{Digits}; ++j) {
+      roughly = roughly.plus(digits[j], power_of_two(j * Moduli::digit_bits));
     }
     const Doubles multiples = detail::nearest_integers(roughly, table.inverse);
-    rebuilt_integers<Doubles> sum{};
+    const auto digit = [&](int j) {
+      return digits[j].plus(multiples, -table.product[j]) * power_of_two(j * Moduli::digit_bits);
+    };
+    rebuilt_integers<Doubles> sum{digit(Digits - 1), {}, {}, {}};
+    sum.tails = sum.heads.add_with_errors(digit(Digits - 2));
     RECKON_DETAIL_UNROLL
-    for (int j = Moduli::output_digits - 1; j >= 0; --j) {
-      if (const int above = static_cast<int>(table.digits) - 1 - j; above >= 0) {
-        const Doubles digit =
-            digits[j].plus(multiples, -table.product[j]) * power_of_two(j * Moduli::digit_bits);
-        if (above == 0) {
-          sum.heads = digit;
-        } else if (above == 1) {
-          sum.tails = sum.heads.add_with_errors(digit);
-        } else {
-          const Doubles errors = sum.tails.add_with_errors(sum.heads.add_with_errors(digit));
-          sum.rests = sum.rests + errors;
-          sum.masses = sum.masses + errors.magnitudes();
-        }
-      }
+    for (int j = Digits - 3; j >= 0; --j) {
+      const Doubles errors = sum.tails.add_with_errors(sum.heads.add_with_errors(digit(j)));
+      sum.rests = sum.rests + errors;
+      sum.masses = sum.masses + errors.magnitudes();
     }
     return sum;
   }
 };
 
+/// Passes add_all() empty residue_sums with enough digits, and rebuilds the sums that it returns.
+RECKON_DETAIL_ANY_SPACE
+template <class Doubles, class Moduli, class AddAll>
+RECKON_HOST_DEVICE rebuilt_integers<Doubles> rebuilt(const rebuilding_table<Moduli>& table,
+                                                     const AddAll& add_all) {
+  constexpr unsigned most = Moduli::output_digits;
+  if (table.digits <= most / 2) {
+    return add_all(residue_sums<Moduli, Doubles, most / 2>{}).integers(table);
+  }
+  return table.digits <= most * 2 / 3
+             ? add_all(residue_sums<Moduli, Doubles, most * 2 / 3>{}).integers(table)
+             : add_all(residue_sums<Moduli, Doubles, most>{}).integers(table);
+}
+
+/// What a line's integers stand for.
+struct line_scale {
+  double cuts;
+  double largest; ///< above every integer's magnitude, and every element's in units
+  int exponent;   ///< out of any range if the line is not finite, or did not fit
+
+  RECKON_HOST_DEVICE static line_scale of(const line_facts& line) {
+    const double largest = multiply_nearest(line.ceiling(), power_of_two(-line.exponent));
+    return {static_cast<double>(line.cuts), line.top == 0 ? 0 : add_nearest(largest, 1),
+            line.all_finite() && line.exponent != most_unit_exponent ? line.exponent : 4096};
+  }
+};
+
 /// Turns the dot product of two lines' integers into bounds on that of the lines. An element that
 /// is cut moves by at most half a unit, and is multiplied by at most the other line's largest.
-RECKON_HOST_DEVICE inline bounded_sum of_lines(const bounded_sum& integers, const line_facts& a,
-                                               const line_facts& b) {
+RECKON_HOST_DEVICE inline bounded_sum of_lines(const bounded_sum& integers, const line_scale& a,
+                                               const line_scale& b) {
   const int exponent = a.exponent + b.exponent;
-  const auto fits = [](const line_facts& x) {
-    return x.all_finite() && x.exponent != most_unit_exponent;
-  };
-  if (!fits(a) || !fits(b) || exponent < -1022 || exponent > 1023) {
-    return {0, 0, 0, from_bits<double>(ieee<double>::infinity)};
-  }
-  const auto moved = [](const line_facts& cut, const line_facts& other) {
-    const double largest = multiply_nearest(other.ceiling(), power_of_two(-other.exponent));
-    return other.top == 0 ? 0.0 : multiply_nearest(cut.cuts, add_nearest(largest, 1));
-  };
-  const double radius = add_nearest(
-      integers.radius, multiply_nearest(add_nearest(moved(a, b), moved(b, a)), 0x1.0001p-1));
+  const double moved =
+      add_nearest(multiply_nearest(a.cuts, b.largest), multiply_nearest(b.cuts, a.largest));
+  const double radius = add_nearest(integers.radius, multiply_nearest(moved, 0x1.0001p-1));
   // An integer times a normal power of two is exact, unless it overflows.
-  const double unit = power_of_two(exponent);
+  const double unit =
+      exponent >= -1022 && exponent <= 1023 ? power_of_two(exponent) : canonical_nan<double>();
   return {multiply_nearest(integers.head, unit), multiply_nearest(integers.tail, unit),
           multiply_nearest(integers.rest, unit), multiply_nearest(radius, unit)};
 }

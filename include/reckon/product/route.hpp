@@ -65,7 +65,7 @@ struct route_planner {
       ++usual;
     }
     best.consider(by_residues(usual, 0));
-    if (best.time < costs.worth_sampling || !may_sample()) {
+    if (best.time < costs.worth_sampling + 10 * one_line() || !may_sample()) {
       return best.way;
     }
     const for_each_route<Moduli> open = constants();
@@ -87,23 +87,30 @@ private:
     void consider(const timed& other) { *this = other.time < time ? other : *this; }
   };
 
+  /// However few outputs are sampled or redone, that takes about this long.
+  [[nodiscard]] double one_line() const { return static_cast<double>(shape.inner) * costs.line; }
+
+  /// A library's tiles have `padding` lines, whether or not the matrix fills them.
   [[nodiscard]] double over_batch(double each, double for_term, double for_element,
-                                  double for_output) const {
+                                  double for_output, std::size_t padding = 1) const {
     const auto rows = static_cast<double>(shape.rows);
     const auto columns = static_cast<double>(shape.columns);
     const auto inner = static_cast<double>(shape.inner);
+    const auto padded = [padding](std::size_t lines) {
+      return static_cast<double>(larger(lines, padding));
+    };
     return static_cast<double>(shape.matrices) *
-           (each + rows * columns * (inner * for_term + for_output) +
-            (rows + columns) * inner * for_element);
+           (each + padded(shape.rows) * padded(shape.columns) * inner * for_term +
+            rows * columns * for_output + (rows + columns) * inner * for_element);
   }
 
   [[nodiscard]] timed quickest_without_residues(double misses) const {
     timed best{{}, over_batch(0, costs.direct.term, costs.direct.element, costs.direct.output)};
     if (!is_zero(norm_error)) {
       const tuning::step_costs& own = costs.by_norms;
-      best.consider(
-          {{method::by_norms},
-           over_batch(own.matrix, own.term + misses * costs.redo, own.element, own.output)});
+      best.consider({{method::by_norms},
+                     one_line() + over_batch(own.matrix, own.term + misses * costs.redo,
+                                             own.element, own.output)});
     }
     return best;
   }
@@ -112,8 +119,10 @@ private:
     const tuning::step_costs& once = costs.residues;
     const tuning::step_costs& each = costs.modulus;
     return {{method::residues, count},
-            over_batch(once.matrix + count * each.matrix, count * each.term + misses * costs.redo,
-                       once.element + count * each.element, once.output + count * each.output)};
+            one_line() + over_batch(once.matrix + count * each.matrix,
+                                    count * each.term + misses * costs.redo,
+                                    once.element + count * each.element,
+                                    once.output + count * each.output, costs.library_lines)};
   }
 };
 

@@ -74,24 +74,40 @@ RECKON_HOST_DEVICE double chance_of_miss(sample_sums sums, const sample_depths& 
   if (a.has_nan() || b.has_nan() || !is_finite(addend)) {
     return 0;
   }
-  double radius = constant * std::sqrt(a.squares) * std::sqrt(b.squares);
-  if (!by_norms) {
-    for (int side = 0; side < 2; ++side) {
-      line_facts& line = sums.lines[side];
-      line.exponent = unit_exponent(line, length, constant);
-      for (int depth = larger<int>(line.highest() - line.exponent, 0) + 1;
-           depth <= sample_depths::most; ++depth) {
-        line.cuts += depths.counts[side][depth];
-      }
-    }
-    radius = of_lines({}, a, b).radius;
-  }
-  // The outputs nearest to zero miss the most, and a sample seldom has them, so this is doubled.
-  const double width = radius * power_of_two(precision_of<Out> + 2);
   const double size = std::fabs(add_nearest(add_nearest(sums.head, addend), sums.tail));
-  return is_zero(radius)                                       ? 0
-         : is_finite(size) && is_finite(width) && width < size ? width / size
-                                                               : 1;
+  const auto chance_with = [size](double radius) {
+    // The outputs nearest to zero miss the most, and a sample seldom has them, so this is doubled.
+    const double width = radius * power_of_two(precision_of<Out> + 2);
+    return is_zero(radius)                                       ? 0
+           : is_finite(size) && is_finite(width) && width < size ? width / size
+                                                                 : 1;
+  };
+  if (by_norms) {
+    return chance_with(constant * std::sqrt(a.squares) * std::sqrt(b.squares));
+  }
+  // One cut can leave a whole row undecided, even if too few rows have one for the sample to find
+  // it. So a line with none is given a chance of one, which falls with each bit that it has to
+  // spare.
+  line_scale scales[2];
+  double chance_of_cut = 0;
+  for (int side = 0; side < 2; ++side) {
+    line_facts& line = sums.lines[side];
+    line.exponent = unit_exponent(line, length, constant);
+    const int kept = larger<int>(line.highest() - line.exponent, 0);
+    int deepest = 0;
+    for (int depth = 1; depth <= sample_depths::most; ++depth) {
+      line.cuts += depth > kept ? depths.counts[side][depth] : 0;
+      deepest = depths.counts[side][depth] != 0 ? depth : deepest;
+    }
+    scales[side] = line_scale::of(line);
+    chance_of_cut += line.cuts == 0 && line.top != 0
+                         ? power_of_two(2 * larger<int>(deepest - kept, -100) - 1)
+                         : 0;
+  }
+  const double as_sampled = chance_with(of_lines({}, scales[0], scales[1]).radius);
+  scales[0].cuts += 1;
+  return as_sampled +
+         (1 - as_sampled) * chance_of_cut * chance_with(of_lines({}, scales[0], scales[1]).radius);
 }
 
 } // namespace reckon::detail

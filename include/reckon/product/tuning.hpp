@@ -19,35 +19,48 @@ struct route_costs {
   step_costs by_norms;
   step_costs residues; ///< what does not depend on the number of moduli
   step_costs modulus;
-  double redo;           ///< for each term of an undecided output
-  double start;          ///< residues are never quicker than this
-  double worth_sampling; ///< a sample adds under a tenth to a product that takes this long
+  double redo;               ///< for each term of an undecided output
+  double line;               ///< for each term of one such output, if nothing else is left to do
+  double start;              ///< residues are never quicker than this
+  double worth_sampling;     ///< a sample adds under a tenth to a product that takes this long
+  std::size_t library_lines; ///< a smaller panel takes the library as long as one of this size
 };
 
 /// On an H100, for outputs of double and for narrower ones.
-inline constexpr route_costs gpu_wide_costs{{0, 1e-3, 3e-3, 4e-3},
+inline constexpr route_costs gpu_wide_costs{{0, 1.4e-3, 3e-3, 4e-3},
                                             {},
-                                            {30e3, 0, 6e-3, 3e-3},
-                                            {0, 1.4e-6, 5e-4, 2.9e-3},
-                                            1.2e-2,
-                                            30e3,
-                                            200e3};
-inline constexpr route_costs gpu_narrow_costs{{0, 8e-5, 1.5e-3, 2e-3},
-                                              {0, 4e-5, 1.5e-3, 2e-3},
-                                              {30e3, 0, 3e-3, 2e-3},
-                                              {0, 1.4e-6, 5e-4, 2.9e-3},
-                                              1.2e-2,
-                                              30e3,
-                                              200e3};
+                                            {40e3, 0, 6e-3, 5e-3},
+                                            {0, 1.4e-6, 4e-4, 2.3e-3},
+                                            1.8e-2,
+                                            3,
+                                            40e3,
+                                            500e3,
+                                            128};
+inline constexpr route_costs gpu_narrow_costs{{0, 1e-4, 1.5e-3, 2e-3},
+                                              {0, 4.2e-5, 1.5e-3, 2.8e-3},
+                                              {40e3, 0, 3e-3, 5e-3},
+                                              {0, 1.4e-6, 4e-4, 2.3e-3},
+                                              1.8e-2,
+                                              3,
+                                              40e3,
+                                              500e3,
+                                              128};
 /// How much slower the direct route is on a card with slow doubles, or with no `mma` for them.
 inline constexpr double slow_doubles_cost = 30;
 inline constexpr double no_mma_cost = 4;
 
 /// On two cores with AVX2 and OpenBLAS.
 inline constexpr route_costs cpu_wide_costs{
-    {0, 0.25, 0.3, 3}, {}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 2, 10e3, 5e6};
-inline constexpr route_costs cpu_narrow_costs{
-    {0, 0.06, 0.3, 3}, {1e3, 0.018, 1, 2}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 1, 10e3, 5e6};
+    {0, 0.25, 0.3, 3}, {}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 2, 0, 10e3, 5e6, 1};
+inline constexpr route_costs cpu_narrow_costs{{0, 0.06, 0.3, 3},
+                                              {1e3, 0.018, 1, 2},
+                                              {3e3, 0, 2, 8},
+                                              {300, 0.018, 0.5, 1},
+                                              1,
+                                              0,
+                                              10e3,
+                                              5e6,
+                                              1};
 
 /// With no sample, a typical element's integer gets this many bits beyond its precision. Then few
 /// are cut. An output that is much wider than its inputs needs nearly none to be.
@@ -72,15 +85,21 @@ inline constexpr std::size_t thin_lines = 4;
 
 /// A smaller matrix would leave most of a tile's tensor cores idle.
 inline constexpr std::size_t least_outputs_for_tiles = 100;
+/// A product with at most this many terms in all gives each thread one output, to fill the card.
+inline constexpr std::size_t most_terms_for_one_output = 8 * mib;
 /// Lanes share an output's terms until each has this many, to repay merging their sums.
 inline constexpr std::size_t terms_in_lane = 8;
 /// Slices repay their crew's two meetings if a block's, or a lane's, has this many terms.
 inline constexpr std::size_t least_terms_in_tile_slice = 512;
 inline constexpr std::size_t least_terms_in_lane_slice = 32;
+/// One warp merges all of an output's slices, and this many already keep memory busy.
+inline constexpr std::size_t most_product_slices = 1024;
 /// A block that measures or splits lines takes up to this many tiles, so that it loads one while it
 /// works on another, as long as each multiprocessor still gets this many blocks.
 inline constexpr std::size_t most_tiles_in_stretch = 8;
 inline constexpr std::size_t encoding_waves = 8;
+/// A warp that rebuilds outputs takes several rows while each multiprocessor gets this many blocks.
+inline constexpr std::size_t rebuilding_blocks = 3;
 
 /// A CPU thread takes work of about this many terms at a time.
 inline constexpr std::size_t terms_in_task = 1U << 16;

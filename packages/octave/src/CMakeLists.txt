@@ -18,6 +18,7 @@ else()
   find_package(Matlab REQUIRED)
   # R2017b names the interface that has complex parts in two arrays, as Octave's has.
   matlab_add_mex(NAME gateway MODULE SRC gateway/gateway.cpp OUTPUT_NAME reckon_core R2017b LINK_TO reckon_core)
+  target_link_libraries(gateway ${Matlab_BINARIES_DIR}/libmwblas.so) # Octave has its BLAS loaded
   target_link_options(gateway PRIVATE -static-libstdc++) # MATLAB's own may be too old
 endif()
 set_target_properties(gateway PROPERTIES CXX_VISIBILITY_PRESET hidden)

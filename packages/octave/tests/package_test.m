@@ -10,6 +10,7 @@ for put = {@(A) A, @reckon.array}
   test_classes(put{1});
   test_errors(put{1});
   test_properties(put{1});
+  test_products(put{1});
 end
 test_operators();
 test_indexing();

@@ -86,6 +86,7 @@ inline void read_option(core::job& work, const core::option& row, nb::handle val
 struct other_arguments {
   nb::handle y;
   nb::handle where;
+  nb::handle add;
   nb::handle out;
   nb::handle dtype;
 };
@@ -109,6 +110,8 @@ inline other_arguments read_arguments(core::job& work, std::string_view what,
       others.dtype = value;
     } else if (name == "y") {
       others.y = value;
+    } else if (name == "add") {
+      others.add = value;
     } else if (name == "out") {
       others.out = value;
     } else {

@@ -1,5 +1,6 @@
 // The extension reckon._core, which runs one job in each call. _core.pyi describes its functions.
 #include "arguments.hpp"
+#include "blas.hpp"
 #include "core.hpp"
 #include "exported.hpp"
 #include "numpy_arrays.hpp"
@@ -75,6 +76,12 @@ nb::object run_on_plain(const Library& library, std::string_view what, nb::handl
   if (others.y.is_valid()) {
     work.y = library.array_of(others.y, work, false);
   }
+  if (is_given(others.add)) {
+    work.addend = library.array_of(others.add, work, false);
+    if (!work.addend || work.addend->element != work.x.element) {
+      return nb::none();
+    }
+  }
   const auto element = is_given(others.dtype) ? library.type_named(others.dtype)
                                               : core::result_type(work, work.x.element);
   const bool promotes = work.y && !work.bins && work.y->element != work.x.element;
@@ -111,6 +118,9 @@ public:
     if (is_given(others.where)) {
       work.mask = array_of(others.where, owners_[2]);
     }
+    if (is_given(others.add)) {
+      work.addend = array_of(others.add, owners_[3]);
+    }
     work.device = device;
     work.stream = reinterpret_cast<void*>(stream); // NOLINT(performance-no-int-to-ptr)
     if (PyCallable_Check(lend.ptr()) != 0) {
@@ -124,7 +134,7 @@ public:
   core::extents shape;
 
 private:
-  exported owners_[3];
+  exported owners_[4];
 };
 
 nb::object run(std::string_view what, nb::handle like, nb::handle allocate, nb::handle x,

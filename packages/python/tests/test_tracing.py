@@ -28,6 +28,8 @@ def every_kind_of_call(x, keys):
         reckon.weighted_mean(x, keys, 0),
         reckon.cumulative_sum(x, 0, dtype=torch.float64, include_initial=True),
         reckon.move_max(x, 2),
+        reckon.matmul(x, x.T, add=x[:, 0]),
+        reckon.matmul(x[None], x[0]),
         reckon.group_mean(x, keys, 2),
         ours.index_add(out, keys, x),
     )

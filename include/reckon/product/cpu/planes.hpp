@@ -196,13 +196,14 @@ private:
     line_facts& facts = side.facts[line];
     on_cpu::with_doubles([=, &table, &facts]<class Doubles>(std::type_identity<Doubles>) {
       for (std::size_t l = 0; l < length; l += Doubles::size) {
-        const scaled_integers<Moduli, Doubles> whole(doubles_at<Doubles>(x + l), facts.exponent,
-                                                     table);
-        facts.cuts += whole.cuts();
-        for (unsigned i = 0; i < table.count; ++i) {
-          const Doubles residues = whole.residues(table, i);
-          std::memcpy(to + i * between + l, &residues, sizeof residues);
-        }
+        detail::with_integers(table, doubles_at<Doubles>(x + l), facts.exponent,
+                              [&](const auto& whole) {
+                                facts.cuts += whole.cuts();
+                                for (unsigned i = 0; i < table.count; ++i) {
+                                  const Doubles residues = whole.residues(table, i);
+                                  std::memcpy(to + i * between + l, &residues, sizeof residues);
+                                }
+                              });
       }
     });
   }
@@ -214,16 +215,17 @@ private:
     const rebuilding_table<Moduli>& table = system->rebuilding;
     on_cpu::with_doubles([=, &table]<class Doubles>(std::type_identity<Doubles>) {
       for (std::size_t j = 0; j < count; j += Doubles::size) {
-        residue_sums<Moduli, Doubles> sums{};
-        for (unsigned i = 0; i < table.count; ++i) {
-          Doubles residues{};
-          for (std::size_t plane = i * chunks; plane < (i + 1) * chunks; ++plane) {
-            residues = detail::residues_of(
-                residues + doubles_at<Doubles>(first + plane * between + j), table.moduli[i]);
+        const auto integers = detail::rebuilt<Doubles>(table, [&](auto sums) {
+          for (unsigned i = 0; i < table.count; ++i) {
+            Doubles residues{};
+            for (std::size_t plane = i * chunks; plane < (i + 1) * chunks; ++plane) {
+              residues = detail::residues_of(
+                  residues + doubles_at<Doubles>(first + plane * between + j), table.moduli[i]);
+            }
+            sums.add(table, i, residues);
           }
-          sums.add(table, i, residues);
-        }
-        const rebuilt_integers<Doubles> integers = sums.integers(table);
+          return sums;
+        });
         for (std::size_t lane = 0; lane < Doubles::size; ++lane) {
           rebuilt[j + lane] = integers[lane];
         }
@@ -254,7 +256,8 @@ private:
       bounded_sum integers[tile_length];
       rebuild(row, count, &integers[0]);
       for (std::size_t j = 0; j < count; ++j) {
-        store(j, output_of<Out>(of_lines(integers[j], a, b[j]), addends[j], a, b[j], inner));
+        store(j, output_of<Out>(of_lines(integers[j], line_scale::of(a), line_scale::of(b[j])),
+                                addends[j], a, b[j], inner));
       }
     } else if constexpr (shorter_than_double<Out>) {
       for (std::size_t chunk = 1; chunk < plan.chunks; ++chunk) {

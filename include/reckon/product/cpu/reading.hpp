@@ -61,7 +61,7 @@ struct any_factor {
   explicit any_factor(const Factor& own)
       : erased(&own), read_doubles(read_block<double, Factor>),
         read_terms(read_block<Term, Factor>), runs_along_lines(own.steps.runs_along_lines()) {
-    if constexpr (std::same_as<Factor, factor<element_formula<Term>, array_source<Term>>>) {
+    if constexpr (std::same_as<Factor, plain_factor<Term>>) {
       elements = member<0>(own.sources).data;
       steps = own.steps;
     }

@@ -8,9 +8,12 @@
 #include <cublasLt.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
+#include <map>
 #include <mutex>
-#include <vector>
+#include <optional>
+#include <span>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
@@ -67,28 +70,46 @@ public:
   /// Returns the handle for the place's context, which must be current. Threads may share it.
   cublasLtHandle_t handle(call_name call, const gpu_place& where) {
     const std::scoped_lock lock(mutex_);
-    for (const auto& [context_id, known] : handles_) {
-      if (context_id == where.context_id) {
-        return known;
-      }
+    cublasLtHandle_t& known = handles_[where.context_id];
+    if (known == nullptr) {
+      const outside_capture relaxed;
+      check(call, create(&known));
     }
-    const outside_capture relaxed;
-    cublasLtHandle_t made = nullptr;
-    check(call, create(&made));
-    return handles_.emplace_back(where.context_id, made).second;
+    return known;
+  }
+
+  /// Returns what choose() gave for such planes in this context. Choosing takes 17 us.
+  template <std::invocable Choose>
+  std::optional<cublasLtMatmulAlgo_t> algorithm(const gpu_place& where, const panel_plan& plan,
+                                                const Choose& choose) {
+    constexpr std::size_t most_remembered = 1024;
+    const key planes{where.context_id, plan.planes(), plan.rows, plan.columns, plan.chunk};
+    const std::scoped_lock lock(mutex_);
+    if (algorithms_.size() == most_remembered) {
+      algorithms_.clear();
+    }
+    const auto found = algorithms_.find(planes);
+    return found != algorithms_.end() ? found->second : (algorithms_[planes] = choose());
   }
 
 private:
+  using key = std::array<std::size_t, 5>;
+
   explicit cublas_library(call_name call) : library_(open(call)) {}
 
   std::mutex mutex_;
-  std::vector<std::pair<std::uint32_t, cublasLtHandle_t>> handles_;
+  std::map<std::uint32_t, cublasLtHandle_t> handles_;
+  std::map<key, std::optional<cublasLtMatmulAlgo_t>> algorithms_;
 };
 
 /// One batched call that multiplies all of a panel's planes. cuBLAS's matrices are column-major, so
 /// it computes the transpose, from the right factor and then the left.
 class plane_multiplier {
 public:
+  /// With only 4 KiB of workspace, cuBLASLt offers only kernels that are 1.6 times slower on an
+  /// H100.
+  static constexpr std::size_t workspace_bytes = mib;
+
   plane_multiplier() = default;
 
   plane_multiplier(call_name call, const gpu_place& where, const panel_plan& plan)
@@ -112,31 +133,36 @@ public:
     lay_out(right_, CUDA_R_8I, plan.chunk, plan.columns);
     lay_out(left_, CUDA_R_8I, plan.chunk, plan.rows);
     lay_out(sums_, CUDA_R_32I, plan.columns, plan.rows);
-    choose_algorithm(call);
+    algorithm_ = library_->algorithm(where, plan, [this, call] { return chosen(call); });
   }
 
   /// Whether cuBLASLt has a kernel that we trust for these planes on this card.
-  [[nodiscard]] bool is_usable() const { return is_usable_; }
+  [[nodiscard]] bool is_usable() const { return algorithm_.has_value(); }
 
   void operator()(call_name call, const gpu_place& where, const std::byte* left,
-                  const std::byte* right, std::byte* sums) const {
+                  const std::byte* right, std::byte* sums, std::byte* workspace) const {
     const std::int32_t one = 1;
     const std::int32_t zero = 0;
-    library_->check(call, library_->multiply(handle_, &operation_, &one, right, &right_, left,
-                                             &left_, &zero, sums, &sums_, sums, &sums_, &algorithm_,
-                                             nullptr, 0, where.native));
+    library_->check(call,
+                    library_->multiply(handle_, &operation_, &one, right, &right_, left, &left_,
+                                       &zero, sums, &sums_, sums, &sums_, &algorithm_.value(),
+                                       workspace, workspace_bytes, where.native));
   }
 
 private:
   /// NVIDIA's release notes list wrong results on Hopper from an algorithm that splits the inner
-  /// axis. Each modulus is a matrix of the batch, so the card is busy with no such split.
-  void choose_algorithm(call_name call) {
+  /// axis. Each modulus is a matrix of the batch, so the card is busy with no such split. On an
+  /// H100, the first proposal's algorithm is up to 50 % quicker on these planes with a larger tile.
+  std::optional<cublasLtMatmulAlgo_t> chosen(call_name call) const {
     const cublas_library& lt = *library_;
     cublasLtMatmulPreferenceOpaque_t wanted{};
     const std::uint32_t no_split = CUBLASLT_REDUCTION_SCHEME_NONE;
     lt.check(call, lt.prefer(&wanted, sizeof wanted));
     lt.check(call, lt.set_preference(&wanted, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &no_split,
                                      sizeof no_split));
+    const std::uint64_t workspace = workspace_bytes;
+    lt.check(call, lt.set_preference(&wanted, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace,
+                                     sizeof workspace));
     std::array<cublasLtMatmulHeuristicResult_t, 8> proposals{};
     int count = 0;
     const outside_capture relaxed;
@@ -146,13 +172,29 @@ private:
         status != CUBLAS_STATUS_NOT_SUPPORTED) {
       lt.check(call, status);
     }
-    for (int i = 0; i < count && !is_usable_; ++i) {
-      algorithm_ = proposals[static_cast<std::size_t>(i)].algo;
-      std::uint32_t splits = 0;
-      lt.check(call, lt.read_algorithm(&algorithm_, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &splits,
-                                       sizeof splits, nullptr));
-      is_usable_ = splits <= 1;
+    // Later ones are better.
+    constexpr std::array<std::uint32_t, 3> tiles{
+        CUBLASLT_MATMUL_TILE_256x64, CUBLASLT_MATMUL_TILE_128x128, CUBLASLT_MATMUL_TILE_128x256};
+    std::optional<cublasLtMatmulAlgo_t> best;
+    const auto read = [&](const cublasLtMatmulAlgo_t& own,
+                          cublasLtMatmulAlgoConfigAttributes_t which) {
+      std::uint32_t value = 0;
+      lt.check(call, lt.read_algorithm(&own, which, &value, sizeof value, nullptr));
+      return value;
+    };
+    const auto rank_of = [&](const cublasLtMatmulAlgo_t& own) {
+      return tiles.rend() -
+             std::find(tiles.rbegin(), tiles.rend(), read(own, CUBLASLT_ALGO_CONFIG_TILE_ID));
+    };
+    for (const auto& proposal : std::span(proposals).first(static_cast<std::size_t>(count))) {
+      const cublasLtMatmulAlgo_t& own = proposal.algo;
+      if (read(own, CUBLASLT_ALGO_CONFIG_SPLITK_NUM) <= 1 &&
+          (!best || (read(own, CUBLASLT_ALGO_CONFIG_ID) == read(*best, CUBLASLT_ALGO_CONFIG_ID) &&
+                     rank_of(own) > rank_of(*best)))) {
+        best = own;
+      }
     }
+    return best;
   }
 
   cublas_library* library_ = nullptr;
@@ -162,8 +204,7 @@ private:
   mutable cublasLtMatrixLayoutOpaque_t left_{};
   mutable cublasLtMatrixLayoutOpaque_t right_{};
   mutable cublasLtMatrixLayoutOpaque_t sums_{};
-  cublasLtMatmulAlgo_t algorithm_{};
-  bool is_usable_ = false;
+  std::optional<cublasLtMatmulAlgo_t> algorithm_;
 };
 
 } // namespace reckon::detail::on_gpu

@@ -10,28 +10,52 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
 
-inline constexpr unsigned lanes_kernel_threads = 128;
-inline constexpr unsigned rows_in_thread = 4;
+/// A thread's outputs, how many terms of each it loads at once, and the blocks on a multiprocessor.
+template <unsigned Rows, unsigned Columns, unsigned Ahead, unsigned Blocks>
+struct thread_tiling {
+  static constexpr unsigned rows = Rows;
+  static constexpr unsigned columns = Columns;
+  static constexpr unsigned ahead = Ahead;
+  static constexpr unsigned blocks = Blocks;
+};
 
-/// How a warp spreads its lanes. Each count is a power of two, and their product is 32.
+template <class Term>
+using one_output = thread_tiling<1, 1, 64 / sizeof(Term), 6>;
+template <class Term>
+using one_column = thread_tiling<4, 1, 32 / sizeof(Term), 4>;
+template <class Term>
+using several_outputs =
+    std::conditional_t<std::same_as<Term, double>, thread_tiling<4, tuning::thin_lines, 4, 2>,
+                       thread_tiling<2, tuning::thin_lines, 4, 4>>;
+
+/// How the lanes that take one item are spread. Each count is a power of two. A warp takes several
+/// items if the matrices are too small for all its lanes.
 struct lane_spread {
   unsigned along; ///< the lanes that share the terms of the same outputs
   unsigned down;
   unsigned across;
 
-  /// `warps` would fill the card.
-  static lane_spread of(const product_shape& shape, unsigned columns_in_thread,
-                        bool left_runs_along_lines, std::size_t warps) {
-    const std::size_t rows = divide_up(shape.rows, rows_in_thread);
-    const std::size_t columns = divide_up(shape.columns, columns_in_thread);
-    // Lanes that read neighbouring rows must fill a sector of memory between them.
-    const unsigned most_along = left_runs_along_lines || rows < 4 ? warp_size : columns > 1 ? 8 : 4;
+  [[nodiscard]] RECKON_HOST_DEVICE unsigned lanes() const { return along * down * across; }
+
+  /// `threads` would fill the card.
+  template <class Tiles>
+  static lane_spread of(const product_shape& shape, bool left_runs_along_lines,
+                        std::size_t threads) {
+    const std::size_t rows = divide_up(shape.rows, Tiles::rows);
+    const std::size_t columns = divide_up(shape.columns, Tiles::columns);
+    // Lanes that read neighbouring rows must fill a sector of memory between them, unless the
+    // matrix is small enough for the cache.
+    const unsigned most_along = left_runs_along_lines || rows < 4 ? warp_size
+                                : columns > 1                     ? 8
+                                : Tiles::rows == 1                ? 16
+                                                                  : 4;
+    const bool reads_once = columns == 1 && left_runs_along_lines;
     lane_spread spread{1, 1, 1};
     while (spread.along < most_along && spread.along * tuning::terms_in_lane < shape.inner &&
-           (columns == 1 || shape.matrices * rows * columns * spread.along < warps * warp_size)) {
+           (reads_once || shape.matrices * rows * columns * spread.along < threads)) {
       spread.along *= 2;
     }
-    while (spread.along * spread.down * spread.across < warp_size) {
+    while (spread.lanes() < warp_size && (spread.down < rows || spread.across < columns)) {
       const bool widens =
           spread.across < columns && (2 * spread.across <= spread.down || spread.down >= rows);
       (widens ? spread.across : spread.down) *= 2;
@@ -40,56 +64,53 @@ struct lane_spread {
   }
 };
 
-template <class Product, unsigned Columns>
-inline constexpr unsigned lanes_kernel_blocks = Columns == 1                                   ? 4
-                                                : std::same_as<typename Product::term, double> ? 2
-                                                                                               : 3;
-
-/// Each warp takes one item at a time.
-template <class Product, unsigned Columns>
-__global__ void __launch_bounds__(lanes_kernel_threads, lanes_kernel_blocks<Product, Columns>)
+template <class Product, class Tiles>
+__global__ void __launch_bounds__(product_threads, Tiles::blocks)
     lanes_product_kernel(const RECKON_DETAIL_GRID_CONSTANT Product product,
                          const RECKON_DETAIL_GRID_CONSTANT product_items items,
                          lane_spread spread) {
   const crew team = items.join();
-  const unsigned lane = threadIdx.x % warp_size;
   const team_shape sharing{spread.along, 1};
-  const unsigned along = sharing.member_at(lane);
   const team_shape in_column{spread.down, 1};
-  constexpr unsigned warps = lanes_kernel_threads / warp_size;
+  const team_shape in_item{spread.lanes(), 1};
+  const unsigned lane = in_item.member_at(threadIdx.x);
+  const unsigned along = sharing.member_at(lane);
+  const unsigned in_block = in_item.team_at(product_threads);
 
-  for (std::size_t number = std::size_t{blockIdx.x} * warps + threadIdx.x / warp_size;
-       number < items.count; number += std::size_t{gridDim.x} * warps) {
-    const work_item item = items.at(product.shape, number);
+  for (std::size_t first = std::size_t{blockIdx.x} * in_block; first < items.count;
+       first += std::size_t{gridDim.x} * in_block) {
+    const std::size_t number = first + in_item.team_at(threadIdx.x);
+    const bool has_item = number < items.count;
+    const work_item item = items.at(product.shape, has_item ? number : first);
     const output_tile tile{{item.first.matrix,
                             item.first.row + in_column.member_at(sharing.team_at(lane)),
                             item.first.column + in_column.team_at(sharing.team_at(lane))},
                            spread.down,
                            spread.across};
-    output_bounds<Product> bounds[rows_in_thread][Columns];
-    constexpr unsigned ahead = Columns == 1 && sizeof(typename Product::term) == 4 ? 8 : 4;
-    on_gpu::enclose<ahead>(bounds, product, tile, {item.begin + along, item.end, spread.along});
+    output_bounds<Product> bounds[Tiles::rows][Tiles::columns];
+    on_gpu::enclose<Tiles::ahead>(bounds, product, tile,
+                                  {item.begin + along, has_item ? item.end : 0, spread.along});
 
     // The loop is rolled to keep the kernel small, so it shifts the columns through the first.
     unsigned missed = 0;
 #pragma unroll 1
-    for (unsigned j = 0; j < Columns; ++j) {
+    for (unsigned j = 0; j < Tiles::columns; ++j) {
 #pragma unroll
-      for (unsigned i = 0; i < rows_in_thread; ++i) {
+      for (unsigned i = 0; i < Tiles::rows; ++i) {
         merge_team(bounds[i][0], sharing);
-        if (along == 0 && items.misses(product, item, tile.at(i, j), bounds[i][0])) {
-          missed |= 1U << (j * rows_in_thread + i);
+        if (has_item && along == 0 && items.misses(product, item, tile.at(i, j), bounds[i][0])) {
+          missed |= 1U << (j * Tiles::rows + i);
         }
 #pragma unroll
-        for (unsigned next = 1; next < Columns; ++next) {
+        for (unsigned next = 1; next < Tiles::columns; ++next) {
           bounds[i][next - 1] = bounds[i][next];
         }
       }
     }
 #pragma unroll 1
-    for (unsigned j = 0; j < Columns; ++j, missed >>= rows_in_thread) {
-      on_gpu::redo_any(product, {tile.at(0, j), spread.down, 0},
-                       missed & ((1U << rows_in_thread) - 1), true);
+    for (unsigned j = 0; j < Tiles::columns; ++j, missed >>= Tiles::rows) {
+      on_gpu::redo_any(product, {tile.at(0, j), spread.down, 0}, missed & ((1U << Tiles::rows) - 1),
+                       true);
     }
   }
   if (items.are_sliced()) {

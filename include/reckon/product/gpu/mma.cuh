@@ -47,4 +47,23 @@ __device__ void multiply_fragments([[maybe_unused]] double (&sums)[4],
 
 #undef RECKON_DETAIL_MMA
 
+// These round up. They use PTX, because --use_fast_math makes the intrinsics flush subnormals.
+
+__device__ inline float fused_floats_up(float a, float b, float c) {
+  asm("fma.rp.f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b));
+  return c;
+}
+
+/// This one may be off by 2^-22 of the root, either way.
+__device__ inline float rough_root(float x) {
+  asm("sqrt.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+__device__ inline float narrow_up(double x) {
+  float result = 0; // NOLINT(misc-const-correctness)
+  asm("cvt.rp.f32.f64 %0, %1;" : "=f"(result) : "d"(x));
+  return result;
+}
+
 } // namespace reckon::detail::on_gpu

@@ -19,8 +19,26 @@ using watched_for = watched_parts<product_parts<typename Product::result>, typen
 template <class Product>
 using output_bounds = watched_for<Product>::estimate;
 
+/// Each kernel that computes outputs has blocks of this many threads.
+inline constexpr unsigned product_threads = 128;
+
+/// An exact sum of some of an output's terms. Its limbs are in shared memory, since local memory is
+/// ten times slower for them. For doubles there is room for only one sum in every `spacing` lanes,
+/// which must take turns.
 template <class Product>
-using output_limbs = long_accumulator<fixed_point<typename Product::term, 2>>;
+struct exact_output {
+  using format = fixed_point<typename Product::term, 2>;
+  static constexpr unsigned spacing = std::same_as<typename Product::term, double> ? 4 : 1;
+  static constexpr unsigned in_warp = warp_size / spacing;
+  static constexpr unsigned in_block = product_threads / spacing;
+
+  unsigned seen;
+
+  [[nodiscard]] __device__ auto limbs() const {
+    __shared__ std::int64_t all[format::limb_count * in_block];
+    return limb_span<format, int{in_block}>(&all[threadIdx.x / spacing], seen);
+  }
+};
 
 /// The positions first, first + step and so on, below `end`.
 struct term_range {
@@ -38,6 +56,32 @@ struct output_tile {
   [[nodiscard]] __device__ output_index at(unsigned i, unsigned j = 0) const {
     return {first.matrix, first.row + i * row_step, first.column + j * column_step};
   }
+};
+
+/// A place in the output and in the addend. Moving it is quicker than finding each from its index.
+template <class Product>
+class output_cursor {
+public:
+  __device__ output_cursor(const Product& product, const output_index& at)
+      : out_(product.out + product.out_steps.at(at.matrix, at.row, at.column).in[0]),
+        addend_(product.addend.at(at.matrix, at.row, at.column)) {}
+
+  __device__ void move(const Product& product, unsigned rows, unsigned columns) {
+    const auto& addend = product.addend;
+    out_ += (product.out_steps.line * rows + product.out_steps.inner * columns).in[0];
+    addend_ = addend.moved(addend_, addend.steps.line * rows + addend.steps.inner * columns);
+  }
+
+  /// The product must have an addend.
+  [[nodiscard]] __device__ double addend(const Product& product) const {
+    return as_double(product.addend[addend_]);
+  }
+
+  __device__ void store(Product::result value) const { *out_ = value; }
+
+private:
+  Product::result* out_;
+  decltype(Product::addend)::cursor addend_;
 };
 
 /// Calls add(i, j, a, b) for the factors of each term of each output of a tile. It loads `Ahead`
@@ -87,14 +131,17 @@ __device__ void for_each_term(const Product& product, const output_tile& tile, t
       }
     }
   };
+  const auto take_all = [&]<unsigned Count>() {
 #pragma unroll 1
-  for (; terms.first + (Ahead - 1) * terms.step < terms.end; terms.first += Ahead * terms.step) {
-    take.template operator()<Ahead>();
+    for (; terms.first + (Count - 1) * terms.step < terms.end; terms.first += Count * terms.step) {
+      take.template operator()<Count>();
+    }
+  };
+  take_all.template operator()<Ahead>();
+  if constexpr (Ahead > 4) {
+    take_all.template operator()<4>();
   }
-#pragma unroll 1
-  for (; Ahead > 1 && terms.first < terms.end; terms.first += terms.step) {
-    take.template operator()<1>();
-  }
+  take_all.template operator()<1>();
 }
 
 /// Sets `bounds` to enclosures of some terms of a tile's outputs.
@@ -137,41 +184,62 @@ __device__ bool settles(const Product& product, const output_index& at,
       at, rounded<result>(member<0>(with_special_sums<product_parts<result>>(bounds))));
 }
 
-/// Sets `sum` to the exact sum of some terms of an output, with its carries propagated. If
-/// `is_shared`, the whole warp must call this, and each lane then has the sum of all their terms.
+/// Returns the exact sum of some terms of an output, with its carries propagated.
 template <class Product>
-__device__ __noinline__ void add_exactly(output_limbs<Product>& sum, const Product& product,
-                                         const output_index& at, term_range terms, bool is_shared) {
+__device__ __noinline__ exact_output<Product> exact_sum(const Product& product,
+                                                        const output_index& at, term_range terms) {
   using term = Product::term;
-  sum = {};
-  auto limbs = sum.span();
-  on_gpu::for_each_term<1, 1, 4>(product, {at, 0, 0}, terms,
+  auto limbs = exact_output<Product>{}.limbs();
+  for (unsigned i = 0; i < limbs.limb_count; ++i) {
+    limbs.limb(i) = 0;
+  }
+  on_gpu::for_each_term<1, 1, 8>(product, {at, 0, 0}, terms,
                                  [&limbs](unsigned, unsigned, term a, term b) {
                                    limbs.reserve(1);
                                    limbs.add_product(a, b);
                                  });
   limbs.carry();
-  sum.seen = limbs.seen();
-  if (is_shared) {
+  return {limbs.seen()};
+}
+
+/// Gives every lane the exact sum of piece number `piece` of an output's terms. The whole warp must
+/// call it.
+template <class Product>
+__device__ __noinline__ exact_output<Product>
+exact_sum_in_warp(const Product& product, const output_index& at, unsigned piece, unsigned pieces) {
+  using exact = exact_output<Product>;
+  const unsigned lane = threadIdx.x % warp_size;
+  const bool adds = lane % exact::spacing == 0;
+  __syncwarp(); // other lanes have finished with the limbs
+  exact sum = adds ? on_gpu::exact_sum(product, at,
+                                       {piece * exact::in_warp + lane / exact::spacing,
+                                        product.shape.inner, pieces * exact::in_warp})
+                   : exact{};
+  const auto limbs = sum.limbs();
 #pragma unroll 1
-    for (std::int64_t& limb : sum.limbs) {
-      if (__any_sync(~0U, static_cast<int>(limb != 0)) != 0) {
-        for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-          limb += from_lane_at(distance, limb);
-        }
+  for (unsigned i = 0; i < limbs.limb_count; ++i) {
+    if (std::int64_t limb = adds ? limbs.limb(i) : 0;
+        __any_sync(~0U, static_cast<int>(limb != 0)) != 0) {
+      for (unsigned distance = exact::spacing; distance < warp_size; distance *= 2) {
+        limb += from_lane_at(distance, limb);
+      }
+      if (adds) {
+        limbs.limb(i) = limb;
       }
     }
-    for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-      sum.seen |= from_lane_at(distance, sum.seen);
-    }
   }
+  for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+    sum.seen |= from_lane_at(distance, sum.seen);
+  }
+  __syncwarp();
+  return sum;
 }
 
 /// Adds the addend to the exact sum of an output's terms, and stores the output.
 template <class Product>
-__device__ __noinline__ void store_exactly(output_limbs<Product>& sum, const Product& product,
+__device__ __noinline__ void store_exactly(exact_output<Product> sum, const Product& product,
                                            const output_index& at) {
-  auto limbs = sum.span();
+  auto limbs = sum.limbs();
   limbs.add_product(product.addend_at(at), 1);
   static_cast<void>(product.store(at, rounded<typename Product::result>(limbs)));
 }
@@ -198,7 +266,7 @@ __device__ __noinline__ void redo(const Product& product, const output_tile& til
     const unsigned own = wanted >> first & ((1U << group) - 1);
     if (are_many(lanes_with(own)) && own != 0) {
       output_bounds<Product> bounds[group][1];
-      on_gpu::enclose<2>(bounds, product, {tile.at(first), tile.row_step, 0}, {0, inner, 1});
+      on_gpu::enclose<4>(bounds, product, {tile.at(first), tile.row_step, 0}, {0, inner, 1});
 #pragma unroll
       for (unsigned i = 0; i < group; ++i) {
         if (has_lane(own, i) && on_gpu::settles(product, tile.at(first + i), bounds[i][0])) {
@@ -208,31 +276,32 @@ __device__ __noinline__ void redo(const Product& product, const output_tile& til
     }
   }
 
-  output_limbs<Product> sum;
   while (const unsigned lanes = lanes_with(wanted)) {
+    constexpr unsigned spacing = exact_output<Product>::spacing;
+    const unsigned leader = lowest_lane(lanes);
     const bool is_shared = !are_many(lanes);
-    const bool is_own = is_shared ? lane == lowest_lane(lanes) : wanted != 0;
+    const bool is_own =
+        is_shared ? lane == leader : wanted != 0 && lane % spacing == leader % spacing;
     output_index at = tile.at(is_own ? lowest_lane(wanted) : 0);
     wanted &= is_own ? wanted - 1 : wanted;
-    term_range terms{0, inner, 1};
+    exact_output<Product> sum{};
     if (is_shared) {
-      at = on_gpu::shuffled(at, [lanes](unsigned word) {
-        return __shfl_sync(~0U, word, static_cast<int>(lowest_lane(lanes)));
-      });
-      terms = {lane, inner, warp_size};
+      at = on_gpu::shuffled(
+          at, [leader](unsigned word) { return __shfl_sync(~0U, word, static_cast<int>(leader)); });
       output_bounds<Product> bounds[1][1];
-      on_gpu::enclose<8>(bounds, product, {at, 0, 0}, terms);
+      on_gpu::enclose<64 / sizeof(typename Product::term)>(bounds, product, {at, 0, 0},
+                                                           {lane, inner, warp_size});
       merge_team(bounds[0][0], {warp_size, 1});
       if (lanes_with(is_own && on_gpu::settles(product, at, bounds[0][0]) ? 1 : 0) != 0) {
         continue;
       }
-    }
-    if (is_shared || is_own) {
-      on_gpu::add_exactly(sum, product, at, terms, is_shared);
+      sum = on_gpu::exact_sum_in_warp(product, at, 0, 1);
     }
     if (is_own) {
-      on_gpu::store_exactly(sum, product, at);
+      on_gpu::store_exactly(is_shared ? sum : on_gpu::exact_sum(product, at, {0, inner, 1}),
+                            product, at);
     }
+    __syncwarp(); // another lane may take the limbs next
   }
 }
 

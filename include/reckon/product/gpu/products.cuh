@@ -24,20 +24,25 @@ struct residue_steps {
   panel_plan plan;
   const residue_system<byte_moduli>* system;
   const plane_multiplier* multiplier;
+  std::byte* workspace;
 
   void encode_left(const panel_side& side) const { encode(product->left, side); }
   void encode_right(const panel_side& side) const { encode(product->right, side); }
 
   void multiply(const panel_side& left, const panel_side& right, std::byte* sums) const {
-    (*multiplier)(call, where, left.planes, right.planes, sums);
+    (*multiplier)(call, where, left.planes, right.planes, sums, workspace);
   }
 
   void finish(const panel_side& left, const panel_side& right, std::byte* sums) const {
-    const rebuild_args args{plan, left, right, sums,
-                            divisor::of(divide_up(right.lines, residue_threads))};
-    const std::size_t blocks = args.across.extent * divide_up(left.lines, rebuild_args::rows);
+    const std::size_t across = divide_up(right.lines, rebuild_args::columns);
+    const std::size_t down = divide_up(left.lines, rebuild_args::warps);
+    const std::size_t rows = std::bit_floor(clamped(
+        across * down / (tuning::rebuilding_blocks * multiprocessors), 1, rebuild_args::most_rows));
+    const rebuild_args args{
+        plan, left, right, sums, divisor::of(across), static_cast<unsigned>(rows)};
+    const std::size_t blocks = across * divide_up(down, rows);
     on_gpu::launch_crew_kernel<rebuild_kernel<Product>>(call, where, static_cast<unsigned>(blocks),
-                                                        residue_threads, *product, args,
+                                                        product_threads, *product, args,
                                                         system->rebuilding);
   }
 
@@ -65,7 +70,7 @@ private:
 /// Returns how much of `wanted` a product may take as scratch.
 inline std::size_t scratch_allowed(call_name call, const gpu_place& where, std::size_t wanted) {
   const std::size_t idle = memory_pool::of(where.device).idle_bytes();
-  if (wanted <= idle) { // it takes nothing more from the card, and asking the card is slow
+  if (wanted <= idle) { // it takes nothing more from the card
     return wanted;
   }
   const outside_capture relaxed;
@@ -97,10 +102,14 @@ public:
   void run(const Product& product) const {
     const product_shape& shape = product.shape;
     if (way_.how == method::residues) {
-      const residue_steps<Product> steps{
-          call_,       where_, device_->multiprocessors,
-          &product,    plan_,  &residue_system<byte_moduli>::of(way_.moduli),
-          &multiplier_};
+      const residue_steps<Product> steps{call_,
+                                         where_,
+                                         device_->multiprocessors,
+                                         &product,
+                                         plan_,
+                                         &residue_system<byte_moduli>::of(way_.moduli),
+                                         &multiplier_,
+                                         scratch_.data() + plan_.bytes()};
       in_default_environment([this, &shape, &steps] { plan_.run(shape, scratch_.data(), steps); });
       return;
     }
@@ -108,18 +117,19 @@ public:
       if (has_tiles(shape)) {
         if (way_.how == method::direct) {
           launch_tiles<small_tiles>(product);
-        } else if (fills_card<large_tiles>(shape)) {
-          launch_tiles<large_tiles>(product);
         } else {
-          launch_tiles<medium_tiles>(product);
+          launch_tiles<large_tiles>(product);
         }
         return;
       }
     }
-    if (shape.columns == 1) {
-      launch_lanes<1>(product);
+    using term = Product::term;
+    if (shape.inner <= tuning::most_terms_for_one_output / shape.outputs() || shape.rows < 4) {
+      launch_lanes<one_output<term>>(product);
+    } else if (shape.columns == 1) {
+      launch_lanes<one_column<term>>(product);
     } else {
-      launch_lanes<tuning::thin_lines>(product);
+      launch_lanes<several_outputs<term>>(product);
     }
   }
 
@@ -137,15 +147,15 @@ private:
     }
   }
 
-  template <class Tiles>
-  [[nodiscard]] bool fills_card(const product_shape& shape) const {
-    return shape.rows > Tiles::rows / 2 && shape.columns > Tiles::columns / 2 &&
-           shape.outputs() / (Tiles::rows * Tiles::columns) >=
-               device_->multiprocessors * (Tiles::rows == large_tiles::rows ? 8 : 2) / 4;
+  [[nodiscard]] bool large_tiles_fill_card(const product_shape& shape) const {
+    constexpr std::size_t lines = large_tiles::lines;
+    return smaller(shape.rows, shape.columns) > lines / 2 &&
+           shape.outputs() / (lines * lines) >= device_->multiprocessors / 2;
   }
 
+  /// The usual error for each unit of the norms' product: see rounding_errors.
   static double norm_error(const product_shape& shape) {
-    return error_of_additions(shape.inner) / 2; // `mma` rounds to nearest
+    return 0x1p-53 * (large_tiles::depth + 2 * std::sqrt(static_cast<double>(shape.inner)));
   }
 
   [[nodiscard]] route planned(const Product& product) const {
@@ -157,7 +167,7 @@ private:
     route_planner<byte_moduli> planner{
         shape, precision_of<typename Product::element>, precision_of<typename Product::result>,
         is_narrow ? tuning::gpu_narrow_costs : tuning::gpu_wide_costs,
-        tiles && fills_card<medium_tiles>(shape) ? norm_error(shape) : 0};
+        tiles && large_tiles_fill_card(shape) ? norm_error(shape) : 0};
     const double slowness = device_->has_fast_doubles ? 1 : tuning::slow_doubles_cost;
     planner.costs.by_norms.term *= slowness;
     planner.costs.direct.term *= is_narrow && !tiles ? slowness * tuning::no_mma_cost : slowness;
@@ -171,7 +181,7 @@ private:
     constexpr std::size_t ways = for_each_route<byte_moduli>::size;
     std::array<float, tuning::gpu_samples * ways> chances{};
     const temporary_array<float, gpu> on_device(call_, chances.size(), where_);
-    launch_kernel(call_, where_, sample_kernel<Product>, {tuning::gpu_samples, residue_threads},
+    launch_kernel(call_, where_, sample_kernel<Product>, {tuning::gpu_samples, sample_threads},
                   product, open, on_device.data());
     runtime<gpu>::download(call_, chances.data(), on_device.data(), sizeof chances, where_);
     for_each_route<byte_moduli> misses{};
@@ -190,18 +200,18 @@ private:
     }
     multiplier_ = {call_, where_, plan_};
     if (multiplier_.is_usable()) {
-      scratch_ = {call_, plan_.bytes(), where_};
+      scratch_ = {call_, plan_.bytes() + plane_multiplier::workspace_bytes, where_};
     }
     return multiplier_.is_usable();
   }
 
   template <auto Kernel, class Argument>
   void launch(const Product& product, product_items items, unsigned items_in_block,
-              unsigned threads, const Argument& argument) const {
-    const auto enqueue = [this, &product, &items, items_in_block, threads, &argument] {
+              const Argument& argument) const {
+    const auto enqueue = [this, &product, &items, items_in_block, &argument] {
       on_gpu::launch_crew_kernel<Kernel>(call_, where_,
-                                         blocks_covering(items.count, items_in_block), threads,
-                                         product, items, argument);
+                                         blocks_covering(items.count, items_in_block),
+                                         product_threads, product, items, argument);
     };
     if (!items.are_sliced()) {
       enqueue();
@@ -222,22 +232,22 @@ private:
   void launch_tiles(const Product& product) const {
     launch<tiles_product_kernel<Product, Tiles>>(
         product,
-        {product.shape, Tiles::rows, Tiles::columns, Tiles::encloses ? wave_of(Tiles::blocks) : 0,
+        {product.shape, Tiles::lines, Tiles::lines, Tiles::encloses ? wave_of(Tiles::blocks) : 0,
          tuning::least_terms_in_tile_slice, sizeof(output_bounds<Product>)},
-        1, Tiles::threads, norm_error(product.shape));
+        1, Tiles{});
   }
 
-  template <unsigned Columns>
+  template <class Tiles>
   void launch_lanes(const Product& product) const {
-    constexpr unsigned warps_in_block = lanes_kernel_threads / warp_size;
-    const std::size_t warps = warps_in_block * wave_of(lanes_kernel_blocks<Product, Columns>);
+    const std::size_t threads = product_threads * wave_of(Tiles::blocks);
     const auto spread =
-        lane_spread::of(product.shape, Columns, product.left.steps.runs_along_lines(), warps);
-    launch<lanes_product_kernel<Product, Columns>>(
+        lane_spread::of<Tiles>(product.shape, product.left.steps.runs_along_lines(), threads);
+    launch<lanes_product_kernel<Product, Tiles>>(
         product,
-        {product.shape, spread.down * rows_in_thread, spread.across * Columns, warps,
-         spread.along * tuning::least_terms_in_lane_slice, sizeof(output_bounds<Product>)},
-        warps_in_block, lanes_kernel_threads, spread);
+        {product.shape, spread.down * Tiles::rows, spread.across * Tiles::columns,
+         threads / spread.lanes(), spread.along * tuning::least_terms_in_lane_slice,
+         sizeof(output_bounds<Product>)},
+        product_threads / spread.lanes(), spread);
   }
 
   call_name call_;

@@ -12,27 +12,29 @@
 namespace reckon::detail::on_gpu {
 
 inline constexpr unsigned residue_threads = 256;
+inline constexpr unsigned sample_threads = 1024;
 
 /// Each block writes each route's chance of missing one output of the sample.
 template <class Product>
-__global__ void __launch_bounds__(residue_threads)
+__global__ void __launch_bounds__(sample_threads)
     sample_kernel(const RECKON_DETAIL_GRID_CONSTANT Product product,
                   const RECKON_DETAIL_GRID_CONSTANT for_each_route<byte_moduli> constants,
                   float* chances) {
   __shared__ sample_sums sums;
   __shared__ sample_depths depths;
-  static_assert(sizeof depths == residue_threads * sizeof(unsigned));
-  depths.counts[threadIdx.x % 2][threadIdx.x / 2] = 0;
+  if (threadIdx.x / 2 <= sample_depths::most) {
+    depths.counts[threadIdx.x % 2][threadIdx.x / 2] = 0;
+  }
   const output_index at = sampled_output(product.shape, blockIdx.x);
   const auto for_each_pair = [&](const auto& visit) {
-    on_gpu::for_each_term<1, 1, 8>(
-        product, {at, 0, 0}, {threadIdx.x, product.shape.inner, residue_threads},
+    on_gpu::for_each_term<1, 1, 4>(
+        product, {at, 0, 0}, {threadIdx.x, product.shape.inner, sample_threads},
         [&visit](unsigned, unsigned, auto a, auto b) { visit(as_double(a), as_double(b)); });
   };
 
   tuple<sample_sums> own{};
   for_each_pair([&own](double a, double b) { member<0>(own).add(a, b); });
-  merge_block<residue_threads>(own);
+  merge_block<sample_threads>(own);
   if (threadIdx.x == 0) {
     sums = member<0>(own);
   }
@@ -93,7 +95,8 @@ __device__ void for_each_tile(const Factor& from, const side_args& args, const U
   typename tile_type::staged next(from, args.side.matrix, args.side.first + first,
                                   args.side.lines - smaller(first, args.side.lines), begin);
   const auto load = [&](std::size_t at) {
-    next.load(from, args.inner - smaller(at, args.inner), 0);
+    next.load(from, args.inner - smaller(at, args.inner),
+              from_bits<typename Factor::value_type>(0));
   };
   await_earlier_kernels();
   for (load(begin); begin < end; begin += tile_type::depth) {
@@ -155,20 +158,22 @@ __global__ void __launch_bounds__(residue_threads, 2)
     unsigned cuts = 0;
 #pragma unroll 1
     for (unsigned half = 0; half < 2; ++half) {
-      const scaled_integers<byte_moduli, values> whole(
-          values::made_by([&](std::size_t i) { return tile[half * 8 + static_cast<unsigned>(i)]; }),
-          exponent, table);
-      cuts += whole.cuts();
-      uint2* to = first + half * 8 + threadIdx.x % 8;
-      for (unsigned i = 0; i < table.count; ++i, to += between) {
-        const values low = whole.residues(table, i) + values::all(integer_rounder);
-        const auto pair_at = [&low](unsigned j) {
-          return __byte_perm(static_cast<unsigned>(to_bits(low.at[j])),
-                             static_cast<unsigned>(to_bits(low.at[j + 1])), 0x40);
-        };
-        *to = {__byte_perm(pair_at(0), pair_at(2), 0x5410),
-               __byte_perm(pair_at(4), pair_at(6), 0x5410)};
-      }
+      const auto x =
+          values::made_by([&](std::size_t i) { return tile[half * 8 + static_cast<unsigned>(i)]; });
+      detail::with_integers(table, x, exponent, [&](const auto& whole) {
+        cuts += whole.cuts();
+        uint2* to = first + half * 8 + threadIdx.x % 8;
+#pragma unroll 1
+        for (unsigned i = 0; i < table.count; ++i, to += between) {
+          const values low = whole.template residues<true>(table, i);
+          const auto pair_at = [&low](unsigned j) {
+            return __byte_perm(static_cast<unsigned>(to_bits(low.at[j])),
+                               static_cast<unsigned>(to_bits(low.at[j + 1])), 0x40);
+          };
+          *to = {__byte_perm(pair_at(0), pair_at(2), 0x5410),
+                 __byte_perm(pair_at(4), pair_at(6), 0x5410)};
+        }
+      });
     }
     if (cuts != 0) {
       atomic_add(facts.cuts, cuts);
@@ -179,85 +184,115 @@ __global__ void __launch_bounds__(residue_threads, 2)
   });
 }
 
+/// Each thread takes some rows of four neighbouring columns, and each warp has its own rows.
 struct rebuild_args {
-  static constexpr unsigned rows = 8; ///< for each block, which has a thread for each column
+  static constexpr unsigned most_rows = 8; ///< for a warp
+  static constexpr unsigned warps = product_threads / warp_size;
+  static constexpr unsigned columns = 4 * warp_size;
 
   panel_plan plan;
   panel_side left;
   panel_side right;
   std::byte* sums;
   divisor across;
+  unsigned rows;
 };
 
+/// Takes an output that quickly_rounded() left: a zero, a tie, a special value or a miss.
 template <class Product>
-__global__ void __launch_bounds__(residue_threads, 2)
+__device__ __noinline__ Product::result carefully_rounded(bounded_sum sum, double addend,
+                                                          const line_facts* a, const line_facts* b,
+                                                          std::size_t length) {
+  return output_of<typename Product::result>(sum, addend, *a, *b, length);
+}
+
+template <class Product>
+__global__ void __launch_bounds__(product_threads, 4)
     rebuild_kernel(const RECKON_DETAIL_GRID_CONSTANT Product product,
                    const RECKON_DETAIL_GRID_CONSTANT rebuild_args args,
                    const RECKON_DETAIL_GRID_CONSTANT rebuilding_table<byte_moduli> table) {
   using values = doubles<4>;
-  const auto& [plan, left, right, all_sums, across] = args;
+  constexpr unsigned ahead = 4;
+  const auto& [plan, left, right, all_sums, across, rows] = args;
+  // The scratch is small enough for 32-bit offsets.
   const auto [in_row, in_column] = across.split(blockIdx.x);
-  const unsigned lane = threadIdx.x % warp_size;
-  const std::size_t first_row = in_column * rebuild_args::rows;
-  const std::size_t column = in_row * residue_threads + threadIdx.x;
-  if (column - lane >= right.lines) { // planes are padded to whole warps
-    return;
-  }
-  const std::size_t between = plan.rows * plan.columns;
-  const std::size_t planes = plan.planes();
-  const auto* const first = plan.row_in<const std::int32_t>(all_sums, 0, first_row) + column;
+  const unsigned first_row =
+      (static_cast<unsigned>(in_column) * rebuild_args::warps + threadIdx.x / warp_size) * rows;
+  const unsigned own_column =
+      static_cast<unsigned>(in_row) * rebuild_args::columns + threadIdx.x % warp_size * 4;
+  const unsigned column = smaller<unsigned>(own_column, static_cast<unsigned>(plan.columns) - 4);
+  const int columns = static_cast<int>(right.lines) - static_cast<int>(own_column);
+  const auto plane = static_cast<unsigned>(plan.rows * plan.columns / 4);
+  const auto chunks = static_cast<unsigned>(plan.chunks);
+  const output_index start{left.matrix, left.first + first_row, right.first + own_column};
+  output_cursor<Product> row_start(product, start);
   await_earlier_kernels();
-  // A thread has registers for too few loads to keep memory busy. So the warp first asks for all
-  // that it will read, with a sector for each lane.
-  const std::int32_t* sector = first - lane + lane / 4 * plan.columns + lane % 4 * 8;
-  for (std::size_t plane = 0; plane < planes; ++plane, sector += between) {
-    prefetch_to_l2(sector);
+  line_scale b[values::size];
+#pragma unroll
+  for (unsigned j = 0; j < values::size; ++j) {
+    b[j] = line_scale::of(right.facts[column + j]);
   }
 
-  const output_tile tile{{left.matrix, left.first + first_row, right.first + column}, 1, 0};
   unsigned missed = 0;
 #pragma unroll 1
-  for (unsigned top = 0; top < rebuild_args::rows; top += values::size) {
-    std::int32_t next[values::size];
-    const std::int32_t* from = first + top * plan.columns;
-    const auto load = [&, step = plan.columns] {
-#pragma unroll
-      for (unsigned i = 0; i < values::size; ++i) {
-        next[i] = from[i * step];
-      }
-      from += between;
-    };
-    load();
-    residue_sums<byte_moduli, values> sums{};
-    auto unread = static_cast<unsigned>(planes);
-    for (unsigned i = 0; i < table.count; ++i) {
-      values residues{};
+  for (unsigned i = 0; i < rows && first_row + i < left.lines; ++i, row_start.move(product, 1, 0)) {
+    const auto* const first = reinterpret_cast<const int4*>(
+        plan.row_in<const std::int32_t>(all_sums, 0, first_row + i) + column);
+    const line_facts* const facts = left.facts + first_row + i;
+    const line_scale a = line_scale::of(*facts);
+    const auto integers = detail::rebuilt<values>(table, [&](auto sums) {
+      const auto widened = [](int4 x) {
+        return values{{static_cast<double>(x.x), static_cast<double>(x.y), static_cast<double>(x.z),
+                       static_cast<double>(x.w)}};
+      };
 #pragma unroll 1
-      for (unsigned chunk = 0; chunk < static_cast<unsigned>(plan.chunks); ++chunk) {
-        const auto terms = values::made_by([&next](std::size_t j) { return next[j]; });
-        if (--unread != 0) {
-          load();
-        }
-        residues = residues_of(residues + terms, table.moduli[i]);
-      }
-      sums.add(table, i, residues);
-    }
-
-    const rebuilt_integers<values> integers = sums.integers(table);
-    const line_facts b = right.facts[column];
+      for (unsigned done = 0; done < table.count; done += ahead) {
+        int4 terms[ahead];
 #pragma unroll
-    for (unsigned i = 0; i < values::size; ++i) {
-      if (first_row + top + i < left.lines && column < right.lines) {
-        const line_facts a = left.facts[first_row + top + i];
-        const output_index at = tile.at(top + i);
-        const auto value = output_of<typename Product::result>(of_lines(integers[i], a, b),
-                                                               as_double(product.addend_at(at)), a,
-                                                               b, product.shape.inner);
-        missed |= product.store(at, value) ? 0 : 1U << (top + i);
+        for (unsigned l = 0; l < ahead; ++l) {
+          if (done + l < table.count) {
+            terms[l] = __ldcs(first + (done + l) * chunks * plane);
+          }
+        }
+#pragma unroll
+        for (unsigned l = 0; l < ahead && done + l < table.count; ++l) {
+          values total = widened(terms[l]);
+#pragma unroll 1
+          for (unsigned chunk = 1; chunk < chunks; ++chunk) {
+            total = total + widened(first[((done + l) * chunks + chunk) * plane]);
+          }
+          sums.add(table, done + l, residues_of(total, table.moduli[done + l]));
+        }
+      }
+      return sums;
+    });
+    // A thread has registers for too few loads to keep memory busy, so it asks for its next row
+    // now.
+    for (unsigned l = threadIdx.x % 2; i + 1 < rows && l < table.count; l += 2) {
+      prefetch_to_l2(first + (plan.columns / 4 + l * chunks * plane));
+    }
+    auto at = row_start;
+#pragma unroll
+    for (unsigned j = 0; j < values::size; ++j, at.move(product, 0, 1)) {
+      const bool exists = static_cast<int>(j) < columns;
+      const double addend = product.has_addend && exists ? at.addend(product) : negative_zero();
+      const bounded_sum sum = of_lines(integers[j], a, b[j]);
+      auto value = quickly_rounded<typename Product::result>(sum, addend);
+      if (exists && is_undecided(value)) [[unlikely]] {
+        value = on_gpu::carefully_rounded<Product>(sum, addend, facts, right.facts + column + j,
+                                                   product.shape.inner);
+        missed |= is_undecided(value) ? 1U << (rebuild_args::most_rows * j + i) : 0;
+      }
+      if (exists && !is_undecided(value)) {
+        at.store(value);
       }
     }
   }
-  on_gpu::redo_any(product, tile, missed, false);
+#pragma unroll 1
+  for (unsigned j = 0; j < values::size; ++j, missed >>= rebuild_args::most_rows) {
+    on_gpu::redo_any(product, {{start.matrix, start.row, start.column + j}, 1, 0},
+                     missed % (1U << rebuild_args::most_rows), false);
+  }
 }
 
 } // namespace reckon::detail::on_gpu

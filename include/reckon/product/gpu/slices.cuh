@@ -7,6 +7,7 @@
 
 #include <reckon/gpu/kernels/line_results.cuh>
 #include <reckon/product/gpu/outputs.cuh>
+#include <reckon/product/tuning.hpp>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
@@ -38,8 +39,8 @@ struct product_items {
         down(divisor::of(divide_up(shape.rows, rows))), slices{}, slice_length(shape.inner),
         count(shape.matrices * across.extent * down.extent) {
     const std::size_t room = lines_scratch::partial_bytes / shape.outputs();
-    const std::size_t most =
-        smaller(wanted / count, (larger(room, sizeof(unsigned)) - sizeof(unsigned)) / bytes);
+    const std::size_t most = smaller(smaller(wanted / count, tuning::most_product_slices),
+                                     (larger(room, sizeof(unsigned)) - sizeof(unsigned)) / bytes);
     if (most > 1 && shape.inner >= 2 * least_terms) {
       slice_length = divide_up(divide_up(shape.inner, most), least_terms) * least_terms;
     }
@@ -95,33 +96,38 @@ struct product_items {
 template <class Product>
 __device__ void redo_together(crew& team, const Product& product, lines_scratch& scratch,
                               const unsigned* listed) {
-  using limbs = output_limbs<Product>;
+  using limbs = long_accumulator<typename exact_output<Product>::format>;
   constexpr unsigned room = lines_scratch::zero_count / sizeof(limbs);
   auto* const totals = reinterpret_cast<limbs*>(&scratch.zeros[0]);
   const unsigned threads = team.place().blocks * blockDim.x;
   const unsigned thread = team.place().block * blockDim.x + threadIdx.x;
   const unsigned lane = thread % warp_size;
   const std::size_t inner = product.shape.inner;
-  limbs sum;
   for (unsigned left = scratch.any_undecided; left > 0;) {
     const auto count = smaller<unsigned>(left, room);
     left -= count;
     const auto pieces = static_cast<unsigned>(
         clamped(threads / warp_size / count, 1, divide_up(inner, 8 * warp_size)));
     for (unsigned item = thread / warp_size; item < count * pieces; item += threads / warp_size) {
-      on_gpu::add_exactly(sum, product, product.shape.output(listed[left + item % count]),
-                          {item / count * warp_size + lane, inner, pieces * warp_size}, true);
+      const auto sum = on_gpu::exact_sum_in_warp(
+          product, product.shape.output(listed[left + item % count]), item / count, pieces);
       if (lane == 0) {
-        totals[item % count].atomic_merge(sum);
+        totals[item % count].atomic_merge(sum.limbs(), sum.seen);
       }
     }
     team.meet([&scratch] {
       scratch.any_undecided = 0; // every thread has read it by now
       return true;
     });
-    for (unsigned i = thread; i < count; i += threads) {
-      on_gpu::store_exactly(totals[i], product, product.shape.output(listed[left + i]));
+    constexpr unsigned spacing = exact_output<Product>::spacing;
+    for (unsigned i = thread / spacing; thread % spacing == 0 && i < count;
+         i += threads / spacing) {
+      const exact_output<Product> sum{totals[i].seen};
+      for (unsigned j = 0; j < sum.limbs().limb_count; ++j) {
+        sum.limbs().limb(j) = totals[i].limbs[j];
+      }
       totals[i] = {};
+      on_gpu::store_exactly(sum, product, product.shape.output(listed[left + i]));
     }
     if (left > 0) {
       team.meet();

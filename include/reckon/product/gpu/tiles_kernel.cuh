@@ -10,33 +10,31 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
 
-/// Each warp computes 32 x 32 outputs. `Along` warps share the terms of the same ones.
-///
-/// If `Encloses`, each sum is taken twice, rounded down and up. Otherwise it is taken once, and its
-/// error is bounded by the norms of its lines. That is too loose for long lines, which are the ones
-/// that are sliced.
-template <unsigned Down, unsigned Across, unsigned Along, unsigned Depth, bool Encloses,
-          unsigned Blocks>
+/// Each warp computes 32 x 32 outputs. If a block has `Side` x `Side` of those, with a side of 1,
+/// its warps share the terms, and take each sum twice, rounded down and up. With a side of 2 they
+/// take it once, and bound its error: see rounding_errors.
+template <unsigned Side, unsigned Depth, unsigned Blocks>
 struct tiling {
-  static constexpr unsigned down = Down;
-  static constexpr unsigned across = Across;
-  static constexpr unsigned along = Along;
-  static constexpr unsigned warps = Down * Across * Along;
-  static constexpr unsigned threads = warps * warp_size;
-  static constexpr unsigned rows = Down * warp_size;
-  static constexpr unsigned columns = Across * warp_size;
+  static constexpr unsigned side = Side;
+  static constexpr unsigned along = product_threads / warp_size / Side / Side;
+  static constexpr unsigned lines = Side * warp_size; ///< of each factor
   static constexpr unsigned depth = Depth;
-  static constexpr bool encloses = Encloses;
+  static constexpr bool encloses = Side == 1;
   static constexpr unsigned blocks = Blocks; ///< on a multiprocessor
-  static_assert(Encloses || (Along == 1 && rows + columns <= threads));
 };
 
-using small_tiles = tiling<1, 1, 4, 64, true, 2>;
-using medium_tiles = tiling<2, 2, 1, 32, false, 3>;
-using large_tiles = tiling<4, 2, 1, 32, false, 2>;
+using small_tiles = tiling<1, 64, 2>;
+using large_tiles = tiling<2, 32, 3>;
 
-/// A warp's sums. Lane 4 g + t has rows 4 g to 4 g + 3, and columns 8 t to 8 t + 7. With that order
-/// of lines, its loads from a staged_tile meet no bank conflict.
+/// A lane's elements of four rows and of four columns, at one position.
+struct fragments {
+  float left[4];
+  float right[4];
+};
+
+/// A warp's sums. Lane 4 g + t has rows 4 g to 4 g + 3, and columns 8 t to 8 t + 7. It loads
+/// position t of those rows, and of columns 4 g to 4 g + 3. With that order of lines, its loads
+/// from a staged_tile meet no bank conflict.
 template <bool Encloses>
 struct warp_sums {
   double all[Encloses ? 2 : 1][2][4][4];
@@ -49,17 +47,12 @@ struct warp_sums {
     }
   }
 
-  /// Adds four terms. The pointers are to the lane's element of its first line.
-  template <unsigned Pitch>
-  __device__ void add(const float* left, const float* right) {
-    double a[4];
-#pragma unroll
-    for (unsigned i = 0; i < 4; ++i) {
-      a[i] = widen(left[i * Pitch]);
-    }
+  /// Adds four terms.
+  __device__ void add(const fragments& x) {
+    const double a[] = {widen(x.left[0]), widen(x.left[1]), widen(x.left[2]), widen(x.left[3])};
 #pragma unroll
     for (unsigned j = 0; j < 4; ++j) {
-      const double b = widen(right[j * Pitch]);
+      const double b = widen(x.right[j]);
 #pragma unroll
       for (unsigned i = 0; i < 2; ++i) {
         if constexpr (Encloses) {
@@ -85,108 +78,262 @@ struct warp_sums {
   }
 };
 
-/// Each block takes one item. `norm_error` is the error for each unit of the norms' product.
+/// What a lane gathers to bound the errors of sums that are rounded to nearest. An addition is off
+/// by at most 2^-53 of its result. That is at most the sum at the start of its tile of terms, plus
+/// the magnitudes of those terms. So the error is at most 2^-53 times a tile's depth times the
+/// *mass*, which is the magnitudes of all the terms and of all those starts.
+///
+/// All this is in floats, rounded up, and in integers. An operation on doubles waits for about 100
+/// cycles while other warps use the tensor cores.
+struct rounding_errors {
+  float squares[2][4]; ///< of the lane's elements
+  float starts;        ///< for each tile, adds a bound on all of the lane's finite sums
+
+  __device__ void add(const fragments& x) {
+#pragma unroll
+    for (unsigned i = 0; i < 4; ++i) {
+      squares[0][i] = fused_floats_up(x.left[i], x.left[i], squares[0][i]);
+      squares[1][i] = fused_floats_up(x.right[i], x.right[i], squares[1][i]);
+    }
+  }
+
+  /// Read as floats, the sums' top words are in the sums' order, and are NaNs unless they are
+  /// finite.
+  __device__ void start_tile(const warp_sums<false>& sums) {
+    float tops[4] = {};
+#pragma unroll
+    for (unsigned i = 0; i < 32; ++i) {
+      tops[i % 4] = fmaxf(tops[i % 4], fabsf(__int_as_float(top_word(sums.at(i / 8, i % 8)))));
+    }
+    const float top = fmaxf(fmaxf(tops[0], tops[1]), fmaxf(tops[2], tops[3]));
+    starts = fused_floats_up(narrow_up(__hiloint2double(__float_as_int(top) + 1, 0)), 1, starts);
+  }
+
+  /// Returns a bound on the norm of the warp's row (side 0) or column number `lane`. The whole warp
+  /// must call this.
+  [[nodiscard]] __device__ float norm(unsigned side, unsigned lane) const {
+    float own = 0;
+#pragma unroll
+    for (unsigned i = 0; i < 4; ++i) {
+      float sum = squares[side][i];
+      sum = fused_floats_up(from_lane_at(1, sum), 1, sum);
+      sum = fused_floats_up(from_lane_at(2, sum), 1, sum);
+      own = i == lane % 4 ? sum : own;
+    }
+    return rough_root(own);
+  }
+};
+
+/// Rounds a value that is within mass * 2^Scale of x, or returns undecided(). Unless the mass is
+/// zero, x may also be off by a rounding of its own. The mass may be a NaN; x must not be
+/// subnormal.
+template <shorter_than_double Out, int Scale>
+__device__ Out rounded_within(double x, float mass) {
+  const auto bits = to_bits(mass) & ~ieee<float>::sign_bit;
+  const int field = top_word(x) >> 20 & 0x7ff;
+  const int shift = field - static_cast<int>(bits >> 23) + (31 - 52 - (1023 - 127) - Scale);
+  const bool is_exact = field == 0x7ff || bits == 0;
+  // In steps of x's last place. The steps toward zero may be half as long.
+  const std::uint32_t steps =
+      is_exact ? 0 : __funnelshift_rc(bits << 8 | 1U << 31, 0, static_cast<unsigned>(shift)) + 2;
+  const Out outer = narrow<Out>(from_bits<double>(to_bits(x) + steps));
+  const Out inner = narrow<Out>(from_bits<double>(to_bits(x) - 2 * std::uint64_t{steps}));
+  const bool has_steps = shift > 0 && field != 0 && bits < ieee<float>::infinity;
+  const auto differences = to_bits(outer) ^ to_bits(inner) | (is_exact || has_steps ? 0U : 1U);
+  const Out value = is_nan(outer) ? canonical_nan<Out>() : outer;
+  return differences == 0 ? value : undecided<Out>();
+}
+
+/// Sums on their way from the lanes that added them, eight rows at a time, to a lane for each
+/// column.
+template <class Sum>
+using passing_sums = Sum[product_threads / warp_size][8][warp_size + 1];
+
+/// Stores a warp's outputs, and returns a lane's undecided rows.
 template <class Product, class Tiles>
-__global__ void __launch_bounds__(Tiles::threads, Tiles::blocks)
+__device__ unsigned store_sums(const Product& product, const output_tile& tile,
+                               const warp_sums<false>& sums, const rounding_errors& errors,
+                               passing_sums<double>& passing) {
+  using result = Product::result;
+  const unsigned lane = threadIdx.x % warp_size;
+  auto& passed = passing[threadIdx.x / warp_size];
+  const product_shape& shape = product.shape;
+  const auto rows = static_cast<unsigned>(
+      tile.first.column < shape.columns
+          ? smaller(shape.rows - smaller(tile.first.row, shape.rows), warp_size)
+          : 0);
+  const float row_norm = errors.norm(0, lane);
+  const float column_norm = errors.norm(1, lane);
+  // The norms bound the magnitudes of all the terms, and so also each start.
+  const float later_tiles = __ull2float_ru(shape.inner / Tiles::depth);
+  const output_cursor<Product> first(product, tile.first);
+
+  unsigned missed = 0;
+#pragma unroll
+  for (unsigned i = 0; i < 4; ++i) {
+    __syncwarp();
+#pragma unroll
+    for (unsigned j = 0; j < 8; ++j) {
+      passed[lane / 4][lane % 4 * 8 + j] = sums.at(i, j);
+    }
+    __syncwarp();
+    double own[8];
+#pragma unroll
+    for (unsigned g = 0; g < 8; ++g) {
+      own[g] = passed[g][lane];
+    }
+    auto at = first;
+    at.move(product, i, 0);
+    if (product.has_addend) {
+      auto from = at;
+#pragma unroll
+      for (unsigned g = 0; g < 8; ++g, from.move(product, 4, 0)) {
+        own[g] = add_nearest(own[g], 4 * g + i < rows ? from.addend(product) : 0);
+      }
+    }
+#pragma unroll
+    for (unsigned g = 0; g < 8; ++g, at.move(product, 4, 0)) {
+      const unsigned row = 4 * g + i;
+      const float norms =
+          fused_floats_up(__shfl_sync(~0U, row_norm, static_cast<int>(row)), column_norm, 0);
+      const float starts = __shfl_sync(~0U, errors.starts, static_cast<int>(4 * g + lane / 8));
+      const std::uint32_t least =
+          smaller<std::uint32_t>(to_bits(starts), to_bits(fused_floats_up(norms, later_tiles, 0)));
+      const float mass =
+          fused_floats_up(fused_floats_up(from_bits<float>(least), 1, norms), 0x1.01p0F, 0);
+      const auto value = rounded_within<result, std::countr_zero(Tiles::depth) - 53>(own[g], mass);
+      missed |= is_undecided(value) ? 1U << row : 0;
+      if (!is_undecided(value) && row < rows) {
+        at.store(value);
+      }
+    }
+  }
+  return rows < warp_size ? missed & ((1U << rows) - 1) : missed;
+}
+
+/// Merges the warps' enclosures and takes them as an item's. Returns a lane's undecided rows.
+template <class Product, class Tiles>
+__device__ unsigned merge_sums(const Product& product, const product_items& items,
+                               const work_item& item, const output_tile& tile,
+                               const warp_sums<true>& sums, passing_sums<enclosure<0>>& passed) {
+  const unsigned lane = threadIdx.x % warp_size;
+  const unsigned warp = threadIdx.x / warp_size;
+  unsigned missed = 0;
+#pragma unroll
+  for (unsigned i = 0; i < 4; ++i) {
+#pragma unroll
+    for (unsigned j = 0; j < 8; ++j) {
+      passed[warp][lane / 4][lane % 4 * 8 + j] = sums.at(i, j);
+    }
+    __syncthreads();
+#pragma unroll
+    for (unsigned half = 0; half < 8 / Tiles::along; ++half) {
+      const unsigned g = 8 / Tiles::along * warp + half;
+      output_bounds<Product> bounds;
+      member<0>(bounds) = passed[0][g][lane];
+#pragma unroll
+      for (unsigned other = 1; other < Tiles::along; ++other) {
+        member<0>(bounds).merge(passed[other][g][lane]);
+      }
+      missed |= items.misses(product, item, tile.at(4 * g + i), bounds) ? 1U << (4 * g + i) : 0;
+    }
+    __syncthreads();
+  }
+  return missed;
+}
+
+/// Each block takes one item.
+template <class Product, class Tiles>
+__global__ void __launch_bounds__(product_threads, Tiles::blocks)
     tiles_product_kernel(const RECKON_DETAIL_GRID_CONSTANT Product product,
-                         const RECKON_DETAIL_GRID_CONSTANT product_items items, double norm_error) {
-  using left_tile = staged_tile<decltype(Product::left), Tiles::rows, Tiles::depth, Tiles::threads>;
+                         const RECKON_DETAIL_GRID_CONSTANT product_items items, Tiles /*tag*/) {
+  using left_tile =
+      staged_tile<decltype(Product::left), Tiles::lines, Tiles::depth, product_threads>;
   using right_tile =
-      staged_tile<decltype(Product::right), Tiles::columns, Tiles::depth, Tiles::threads>;
+      staged_tile<decltype(Product::right), Tiles::lines, Tiles::depth, product_threads>;
   using sums = warp_sums<Tiles::encloses>;
+  using element = Product::element;
   constexpr unsigned pitch = left_tile::pitch;
-  constexpr unsigned lines = Tiles::rows + Tiles::columns;
-  __shared__ float elements[lines * pitch];
-  __shared__ double norms[lines];
-  __shared__ decltype(sums().at(0, 0)) passed[Tiles::warps][8][warp_size + 1];
+  __shared__ union {
+    float elements[2][Tiles::lines * pitch];
+    passing_sums<decltype(sums().at(0, 0))> passing;
+  } shared;
+  __shared__ work_item kept; // so that it takes no registers meanwhile
 
   const crew team = items.join();
   const unsigned lane = threadIdx.x % warp_size;
   const unsigned warp = threadIdx.x / warp_size;
-  const unsigned along = warp % Tiles::along;
-  const unsigned first_row = warp / Tiles::along % Tiles::down * warp_size;
-  const unsigned first_column = warp / Tiles::along / Tiles::down * warp_size;
+  const unsigned first_row = warp / Tiles::along % Tiles::side * warp_size;
+  const unsigned first_column = warp / Tiles::along / Tiles::side * warp_size;
   const product_shape& shape = product.shape;
 
-  for (std::size_t number = blockIdx.x; number < items.count; number += gridDim.x) {
-    sums own;
-    {
-      const work_item item = items.at(shape, number);
-      const auto& [matrix, row, column] = item.first;
-      left_tile left(product.left, matrix, row, shape.rows - row, item.begin);
-      right_tile right(product.right, matrix, column, shape.columns - column, item.begin);
-      std::size_t length = item.end - item.begin;
-      const auto load = [&] { // a term of padding is -0, which changes no sum
-        left.load(product.left, length, from_bits<float>(ieee<float>::sign_bit));
-        right.load(product.right, length, 0);
+  sums own;
+  [[maybe_unused]] rounding_errors errors{};
+  {
+    const work_item item = items.at(shape, blockIdx.x);
+    const auto& [matrix, row, column] = item.first;
+    left_tile left(product.left, matrix, row, shape.rows - row, item.begin);
+    right_tile right(product.right, matrix, column, shape.columns - column, item.begin);
+    std::size_t length = item.end - item.begin;
+    const auto load = [&] { // a term of padding is -0, which changes no sum
+      left.load(product.left, length, from_bits<element>(ieee<element>::sign_bit));
+      right.load(product.right, length, from_bits<element>(0));
+    };
+    load();
+    if (threadIdx.x == 0) {
+      kept = item;
+    }
+    while (length > 0) {
+      auto& elements = shared.elements;
+      left.store(&elements[0][0]);
+      right.store(&elements[1][0]);
+      length -= smaller(length, Tiles::depth);
+      if (length > 0) {
+        load();
+      }
+      if constexpr (!Tiles::encloses) {
+        errors.start_tile(own);
+      }
+      __syncthreads();
+      const unsigned first = lane / 4 * 4 * pitch + lane % 4 + warp % Tiles::along * 4;
+      const float* const rows = &elements[0][first + first_row * pitch];
+      const float* const columns = &elements[1][first + first_column * pitch];
+      const auto fragments_at = [rows, columns](unsigned l) {
+        fragments x{};
+#pragma unroll
+        for (unsigned i = 0; i < 4; ++i) {
+          x.left[i] = rows[i * pitch + l];
+          x.right[i] = columns[i * pitch + l];
+        }
+        return x;
       };
-      double squares = 0;
-      for (load(); length > 0;) {
-        __syncthreads(); // every warp has finished with the last tile
-        left.store(&elements[0]);
-        right.store(&elements[Tiles::rows * pitch]);
-        __syncthreads();
-        length -= smaller(length, Tiles::depth);
-        if (length > 0) {
-          load();
-        }
-        const float* const first = &elements[lane / 4 * 4 * pitch + lane % 4 + 4 * along];
-#pragma unroll
-        for (unsigned l = 0; l < Tiles::depth; l += 4 * Tiles::along) {
-          own.template add<pitch>(first + first_row * pitch + l,
-                                  first + (Tiles::rows + first_column) * pitch + l);
-          if constexpr (!Tiles::encloses) { // a branch for the spare threads would cost more
-#pragma unroll
-            for (unsigned i = l; i < l + 4; ++i) {
-              const double x = widen(elements[threadIdx.x % lines * pitch + i]);
-              squares = __fma_ru(x, x, squares);
-            }
-          }
-        }
-      }
-      if (!Tiles::encloses && threadIdx.x < lines) {
-        norms[threadIdx.x] = __dsqrt_ru(squares);
-      }
-    }
-
-    // The sums pass through shared memory, eight rows at a time, so that each lane gets a column.
-    const work_item item = items.at(shape, number);
-    const output_tile tile{
-        {item.first.matrix, item.first.row + first_row, item.first.column + first_column + lane},
-        1,
-        0};
-    unsigned missed = 0;
-#pragma unroll
-    for (unsigned i = 0; i < 4; ++i) {
-      const auto barrier = [] { Tiles::along > 1 ? __syncthreads() : __syncwarp(); };
-      i == 0 ? __syncthreads() : barrier();
-#pragma unroll
-      for (unsigned j = 0; j < 8; ++j) {
-        passed[warp][lane / 4][lane % 4 * 8 + j] = own.at(i, j);
-      }
-      barrier();
-      constexpr unsigned share = 8 / Tiles::along;
+      fragments next = fragments_at(0);
+      // Unrolled further, this loop spills registers.
 #pragma unroll 2
-      for (unsigned g = along * share; g < (along + 1) * share; ++g) {
-        const unsigned row = 4 * g + i;
-        output_bounds<Product> bounds;
-        if constexpr (Tiles::encloses) {
-          member<0>(bounds) = passed[warp - along][g][lane];
-#pragma unroll
-          for (unsigned other = 1; other < Tiles::along; ++other) {
-            member<0>(bounds).merge(passed[warp - along + other][g][lane]);
-          }
-        } else {
-          const double error =
-              multiply_nearest(norm_error, norms[Tiles::rows + first_column + lane]);
-          const auto [down, up] =
-              around(passed[warp][g][lane], multiply_nearest(error, norms[first_row + row]));
-          member<0>(bounds) = {down, up};
+      for (unsigned l = 0; l < Tiles::depth; l += 4 * Tiles::along) {
+        const fragments x = next;
+        next = fragments_at((l + 4 * Tiles::along) % Tiles::depth);
+        own.add(x);
+        if constexpr (!Tiles::encloses) {
+          errors.add(x);
         }
-        missed |= items.misses(product, item, tile.at(row), bounds) ? 1U << row : 0;
       }
+      __syncthreads(); // every warp has finished with the tile
     }
-    on_gpu::redo_any(product, tile, missed, Tiles::encloses);
+  }
+
+  const output_tile tile{
+      {kept.first.matrix, kept.first.row + first_row, kept.first.column + first_column + lane},
+      1,
+      0};
+  if constexpr (Tiles::encloses) {
+    on_gpu::redo_any(
+        product, tile,
+        on_gpu::merge_sums<Product, Tiles>(product, items, kept, tile, own, shared.passing), true);
+  } else {
+    on_gpu::redo_any(product, tile,
+                     on_gpu::store_sums<Product, Tiles>(product, tile, own, errors, shared.passing),
+                     false);
   }
   if (Tiles::encloses && items.are_sliced()) {
     on_gpu::merge_slices(team, product, items);

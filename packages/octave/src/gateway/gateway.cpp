@@ -8,6 +8,7 @@
 #include "indexing.hpp"
 #include "operators.hpp"
 #include "pairs.hpp"
+#include "products.hpp"
 #include "questions.hpp"
 #include "reductions.hpp"
 #include "series.hpp"
@@ -63,8 +64,8 @@ const function& function_named(std::string_view name) {
       {"times", {binary<formula::times>}},
       {"rdivide", {binary<formula::divide>}},
       {"ldivide", {left_divide}},
-      {"mtimes", {by_scalar<formula::times>}},
-      {"mrdivide", {by_scalar<formula::divide>}},
+      {"mtimes", {matrix_product}},
+      {"mrdivide", {divide_by_scalar}},
       {"power", {square<false>}},
       {"mpower", {square<true>}},
       {"uplus", {unary_plus}},

@@ -155,17 +155,15 @@ inline void left_divide(const call& c) {
   c.give(arithmetic(formula::divide, c.operand(1), c.operand(0)));
 }
 
-/// `*` and `/`, where they are the same as `.*` and `./`.
-template <formula What>
-void by_scalar(const call& c) {
+/// `/`, where it is the same as `./`.
+inline void divide_by_scalar(const call& c) {
   c.takes_at_most(2);
-  const value x = c.operand(0);
   const value y = c.operand(1);
-  if (!y.is_scalar() && (What != formula::times || !x.is_scalar())) {
+  if (!y.is_scalar()) {
     fail(unsupported,
-         "matrices are not multiplied or divided; use .* and ./ for their elements, or dot");
+         "the divisor must be a scalar; use ./ for elements, or gather to solve a system");
   }
-  c.give(arithmetic(What, x, y));
+  c.give(arithmetic(formula::divide, c.operand(0), y));
 }
 
 template <bool OnlyScalars>

@@ -31,7 +31,7 @@ same(1 ./ [min(zeros_, [-0 0]), max(zeros_, [-0 0])], [-Inf -Inf Inf Inf]);
 large = randn(300, 500);
 same(reckon.array(large) .* large(:, 1) - large ./ large(1, :), large .* large(:, 1) - large ./ large(1, :));
 
-fails('unsupported', @() d * d);
+fails('MATLAB:innerdim', @() d * d);
 fails('unsupported', @() 1 / d);
 fails('unsupported', @() 2 * reckon.array(int8(1)));
 fails('unsupported', @() int8(2) * d);

@@ -1,4 +1,4 @@
-"""Correctly rounded sums and statistics, with the same bits on every GPU and CPU.
+"""Correctly rounded sums, statistics and products, with the same bits on every GPU and CPU.
 
 Each function takes NumPy, PyTorch, CuPy or JAX arrays, and returns the same kind of array on the
 same device. `where` leaves out the elements for which it is false, as does a masked array's mask.
@@ -18,6 +18,7 @@ from ._keys import (
     group_var,
     scatter_add,
 )
+from ._products import matmul
 from ._reductions import (
     argmax,
     argmin,
@@ -61,6 +62,7 @@ __all__ = [
     "group_sum",
     "group_var",
     "has_gpu",
+    "matmul",
     "max",
     "mean",
     "min",

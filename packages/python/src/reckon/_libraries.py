@@ -120,7 +120,7 @@ class Library:
 
         def attempt(lend: Lend) -> _Result:
             exported = {**arguments, **self.options}
-            for name in ("y", "where", "out"):
+            for name in ("y", "where", "add", "out"):
                 if arguments.get(name) is not None:
                     exported[name] = self.export(arguments[name], device, stream)
             return function(self.export(x, device, stream), exported, device, stream, lend)

@@ -34,7 +34,7 @@ class _Fields(NamedTuple):
 
 
 # An operation that changes its output is given a copy of `start`, so that the operator has no side
-# effect for a compiler to misplace.
+# effect for a compiler to misplace. For a matrix product, `start` is the addend.
 torch.library.define(
     "reckon::run",
     "(Tensor x, Tensor? y, Tensor? where, Tensor? start, str what, int[]? axis, str dtype, "
@@ -90,7 +90,7 @@ def run_operator(what: str, x: Array, arguments: Arguments) -> Array:
         _whole_number(get("window"), "the window") if "window" in arguments else None,
         None if get("min_count") is None else _whole_number(get("min_count"), "min_count"),
     )
-    return _RUN(x, get("y"), get("where"), get("out"), *fields)
+    return _RUN(x, get("y"), get("where"), get("out", get("add")), *fields)
 
 
 @torch.library.impl("reckon::run", "Autograd")
@@ -109,8 +109,8 @@ def _run(x: Array, y: Array, where: Array, start: Array, *fields: object) -> Arr
         raise ValueError("reckon: the tensors are on two devices")
     asked = _Fields._make(fields)
     arguments = {**asked.arguments(), "y": y, "where": where}
-    if start is None:
-        return library_of(x).run(asked.what, x, arguments)
+    if start is None or asked.what == "matmul":
+        return library_of(x).run(asked.what, x, {**arguments, "add": start})
     out = start.clone(memory_format=torch.contiguous_format)
     library_of(x).run(asked.what, x, {**arguments, "out": out, "bins": len(out)})
     return out
@@ -118,6 +118,9 @@ def _run(x: Array, y: Array, where: Array, start: Array, *fields: object) -> Arr
 
 def _result_shape(asked: _Fields, x: Array, y: Array) -> Sequence[int]:
     """Follows the core, which cannot take a shape of symbols."""
+    if asked.what == "matmul":
+        batch = torch.broadcast_shapes(x.shape[:-2], y.shape[:-2])
+        return [*batch, *x.shape[-2:-1], *(y.shape[-1:] if y.ndim > 1 else ())]
     shape = x.shape
     if y is not None and asked.bins is None:
         shape = torch.broadcast_shapes(shape, y.shape)
@@ -138,9 +141,9 @@ def _result_shape(asked: _Fields, x: Array, y: Array) -> Sequence[int]:
 
 
 def _allocate(x: Array, y: Array, where: Array, start: Array, *fields: object) -> Array:
-    if start is not None:
-        return x.new_empty(start.shape, dtype=start.dtype)
     asked = _Fields._make(fields)
+    if start is not None and asked.what != "matmul":
+        return x.new_empty(start.shape, dtype=start.dtype)
     library = library_of(x)
     arguments = {**asked.arguments(), **library.options}
     # With two inputs of different types, the caller has named the results' type.

@@ -31,7 +31,7 @@ def _is_recorded() -> bool:
 
 def _is_watched(x: Array, arguments: Arguments) -> bool:
     """Whether anything must see the call, as a subclass or any mode must."""
-    tensors = (x, arguments.get("y"), arguments.get("where"), arguments.get("out"))
+    tensors = (x, *[arguments.get(name) for name in ("y", "where", "add", "out")])
     return (
         _is_recorded()
         or any(type(each) not in _ORDINARY for each in tensors)

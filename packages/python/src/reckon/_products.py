@@ -1,0 +1,65 @@
+"""Matrix products."""
+
+import numpy as np
+
+from ._calls import take, take_beside
+from ._labels import Label, check_labels, labels_of
+from ._libraries import quick_calls
+from ._typing import Arguments, Array
+
+
+def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) -> Array:
+    """Returns x1 @ x2 + add, with each element exact and then rounded once.
+
+    So an element does not depend on the other rows, the batch or the device. The shapes are those
+    of numpy.matmul, and `add` broadcasts to the result. Integers raise TypeError.
+
+    The result has the type that the arrays promote to, or `dtype`. No array is rounded first, but a
+    Python number in `add` takes the result's type. A `dtype` that is narrower than a factor is
+    slower, and is not for complex numbers or with `add`.
+    """
+    arguments: Arguments = {"y": x2, "add": add, "dtype": dtype}
+    quickly = quick_calls.get(type(x1))
+    if quickly is not None and (result := quickly("matmul", x1, arguments)) is not None:
+        return result
+
+    _check_labels(labels_of(x1), labels_of(x2), labels_of(add), getattr(x2, "ndim", None))
+    library, x1 = take(x1)
+    arrays = {"x": x1, "y": take_beside(library, x1, x2)}
+    is_number = type(add) in (bool, int, float)
+    if add is not None and not is_number:
+        arrays["add"] = take_beside(library, x1, add)
+    arrays = {name: _without_mask(each) for name, each in arrays.items()}
+    for each in arrays.values():
+        if not (own := library.type_name(each.dtype)).startswith(("float", "bfloat", "complex")):
+            raise TypeError(f"reckon: matmul does not take elements of type {own}; convert them")
+    name = library.type_name(library.xp.result_type(*arrays.values()) if dtype is None else dtype)
+    if is_number:
+        device = getattr(x1, "device", None)
+        arrays["add"] = library.xp.asarray(add, dtype=library.dtypes[name], device=device)
+    return library.compute("matmul", arrays.pop("x"), {**arrays, "dtype": name})
+
+
+def _without_mask(x: Array) -> Array:
+    if not isinstance(x, np.ma.MaskedArray):
+        return x
+    if np.ma.is_masked(x):
+        raise TypeError(
+            "reckon: matmul's array has masked or missing elements; "
+            "fill them, or use vecdot, which leaves them out"
+        )
+    return np.asarray(x.data)
+
+
+def _check_labels(
+    left: list[Label], right: list[Label], added: list[Label], right_axes: int | None
+) -> None:
+    """Raises ValueError unless the axes that are paired have the same labels."""
+    check_labels(left[-1:], right[-2:][:1])
+    check_labels(left[:-2], right[:-2])
+    # Without a factor's labels, the addend's axis for it is passed over.
+    unknown = [Label(None, None)]
+    columns = [] if right_axes == 1 else right[-1:] or unknown
+    rows = [] if len(left) == 1 else left[-2:-1] or unknown
+    for batch in (left[:-2], right[:-2]):
+        check_labels(batch + rows + columns, added)
