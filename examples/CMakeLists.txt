@@ -3,7 +3,7 @@ set(area examples)
 include_directories(.)
 
 # These are one source for either default back end. The others are for the GPU alone.
-set(portable quick_start chunks column_statistics conjugate_gradients monte_carlo)
+set(portable quick_start chunks column_statistics conjugate_gradients monte_carlo refinement)
 
 foreach(example ${portable} deposit flock graph_loop n_body piece_by_piece synapses vector_add)
   foreach(backend ${reckon_backends})
@@ -12,6 +12,9 @@ foreach(example ${portable} deposit flock graph_loop n_body piece_by_piece synap
       reckon_add_test_on(${backend} example.${example} COMMAND $<TARGET_FILE:${example}_${backend}>)
     endif()
   endforeach()
+endforeach()
+foreach(backend ${reckon_backends})
+  target_link_libraries(refinement_${backend} PRIVATE reckon::matmul)
 endforeach()
 if(TARGET quick_start_gpu)
   # Even a quick run with no GPU tries nvcc on this one.

@@ -109,8 +109,22 @@ reckon_add_unit_tests(series_fast_math FAST_MATH
                       HALVES series/scan/scan_test.cu series/windows/sliding_test.cu)
 
 set(area product)
-reckon_add_unit_tests(product MATMUL HALVES product/matmul_test.cu product/routes_test.cu
-                      GPU product/card_test.cu)
+reckon_add_unit_tests(product MATMUL HOST product/arithmetic_test.cpp GPU product/card_test.cu
+                      HALVES product/matmul_test.cu product/routes_test.cu)
+reckon_add_unit_tests(product_fast_math MATMUL FAST_MATH HALVES product/routes_test.cu)
+set(libraries $<TARGET_FILE:test_support> ${MPFR_LIBRARY} ${GMP_LIBRARY})
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  list(APPEND libraries $<TARGET_FILE:Catch2::Catch2>)
+endif()
+if(TARGET reckon::reckon)
+  set_property(TEST product.card.gpu APPEND PROPERTY ENVIRONMENT
+               CUBLAS_EMULATE_DOUBLE_PRECISION=1 NVIDIA_TF32_OVERRIDE=1)
+  reckon_add_test(product.tighten.gpu GPU RELEASE
+                  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/product/tighten ${CMAKE_CUDA_COMPILER} ${libraries})
+  list(APPEND libraries $<TARGET_FILE:CUDA::cudart>)
+endif()
+reckon_add_test(product.tighten.host RELEASE
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/product/tighten ${CMAKE_CXX_COMPILER} ${libraries} ${RECKON_BLAS})
 
 set(area dispatch)
 reckon_add_unit_tests(dispatch

@@ -17,7 +17,7 @@
 // takes at most 2 GiB of scratch from the pool, and no more than a quarter of the card's free
 // memory. A complex product also copies its addend, its left factor, and its right factor twice.
 //
-// Link the CMake target reckon::matmul, which brings a BLAS and cuBLASLt.
+// Link the CMake target reckon::matmul, which brings a BLAS and cuBLASLt. See docs/products.md.
 #pragma once
 
 #include <reckon/base/prologue.hpp>

@@ -28,7 +28,7 @@ reckon_add_test(mistake.twins.cxx
 
 # Reading the library once saves most of the time of each of these.
 set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/reckon.hpp)
-file(WRITE ${precompiled} "#include <reckon/by_key.hpp>\n#include <reckon/cub.hpp>\n#include <reckon/reckon.hpp>\n#include <complex>\n#include <functional>\n")
+file(WRITE ${precompiled} "#include <reckon/by_key.hpp>\n#include <reckon/cub.hpp>\n#include <reckon/matmul.hpp>\n#include <reckon/reckon.hpp>\n#include <complex>\n#include <functional>\n")
 reckon_add_test(mistake.precompile PROPERTIES FIXTURES_SETUP precompiled
   COMMAND ${CMAKE_CXX_COMPILER} ${flags} -DRECKON_CPU_ONLY -x c++-header ${precompiled} -o ${precompiled}.gch)
 

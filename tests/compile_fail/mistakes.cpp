@@ -5,6 +5,7 @@
 #ifndef __CUDACC__ // nvcc is slow to compile these headers
 #include <reckon/by_key.hpp>
 #include <reckon/cub.hpp>
+#include <reckon/matmul.hpp>
 #endif
 
 #include <complex>
@@ -261,6 +262,18 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   auto x = reckon::sum(reckon::windows(reckon::windows(d, 2), 2));
 #elif defined(WINDOWS_OF_TEMPORARY) // a view of a temporary would dangle
   auto x = reckon::windows(floats(3), 2);
+#elif defined(MATMUL_OF_TWO_TYPES) // the element types differ
+  reckon::matmul(f, d, d);
+#elif defined(MATMUL_NARROWS) // matmul's output has the type of its factors and addend
+  reckon::matmul_add(f, f, d, f);
+#elif defined(MATMUL_OF_INTEGERS) // matmul is for floating-point and complex numbers
+  reckon::matmul(reckon::indices(3), reckon::indices(3), d);
+#elif defined(MATMUL_OF_ROWS) // matmul takes arrays, matrices and tensors, or maps of them
+  reckon::matmul(reckon::rows(reckon::row_major(d, 2, 2)), d, d);
+#elif defined(MATMUL_TO_CONST) // matmul's output is an array that is not const
+  reckon::matmul(f, f, reckon::row_major(constant, 1, 1));
+#elif defined(MATMUL_INTO) // matmul's output is an array that is not const
+  reckon::matmul(f, f, reckon::into(f));
 #elif defined(GXX_SCALE) // this call starts a GPU kernel, so compile this file with nvcc
   reckon::scale(f, 2);
 #elif defined(GXX_LAUNCH) // this call starts a GPU kernel, so compile this file with nvcc
@@ -290,6 +303,7 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::sum(reckon::by_key(d, reckon::indices(3), 3), reckon::into(d));
   reckon::cumulative_sum(reckon::rows(reckon::row_major(f, 3, 1)), d);
   reckon::sum(reckon::windows(d, 2), reckon::into(d));
+  reckon::matmul_add(f, constant, f, reckon::row_major(d, 1, 1));
 #endif
   take(constant.clone());
   reckon::copy(on_cpu.to_host(), f);

@@ -5,12 +5,16 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 include_directories(SYSTEM ${CMAKE_CURRENT_BINARY_DIR})
 
 file(CONFIGURE OUTPUT readme.cu CONTENT "#include <README_1.inc>\n")
-foreach(source ${CMAKE_CURRENT_BINARY_DIR}/readme.cu guide.cu)
+foreach(source ${CMAKE_CURRENT_BINARY_DIR}/readme.cu guide.cu products.cu)
   cmake_path(GET source STEM name)
   foreach(backend ${reckon_backends})
     reckon_add_portable(${name} ${backend} ${source})
     reckon_add_test_on(${backend} docs.${name} COMMAND $<TARGET_FILE:${name}_${backend}>)
   endforeach()
+endforeach()
+
+foreach(backend ${reckon_backends})
+  target_link_libraries(products_${backend} PRIVATE reckon::matmul)
 endforeach()
 
 if(TARGET reckon::reckon AND MPI_FOUND AND MEX_INCLUDE_DIR)

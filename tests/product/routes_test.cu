@@ -1,6 +1,8 @@
 // Each route by itself, against MPFR.
 #include "support/products.hpp"
 
+#include <numbers>
+
 namespace product_routes {
 
 using reckon::detail::method;
@@ -22,21 +24,26 @@ std::vector<product_settings> every_route() {
 }
 
 template <class Backend, class T, class Out>
+void check_case(const testing::product_case<T, Out>& given, bool with_addend, unsigned layout,
+                std::size_t most_scratch = ~std::size_t{0}) {
+  const auto expected = given.expected(with_addend);
+  for (product_settings settings : every_route<Backend, Out>()) {
+    settings.most_scratch = most_scratch * (settings.forced.moduli + 1);
+    ++layout;
+    CAPTURE(given.rows, given.columns, given.inner, sizeof(T), sizeof(Out), with_addend, layout % 8,
+            settings.forced.how, settings.forced.moduli);
+    CHECK(testing::count_wrong(testing::product_of<Backend>(given, with_addend, layout, settings),
+                               expected) == 0);
+  }
+}
+
+template <class Backend, class T, class Out>
 void check_routes(pairing kind, std::size_t m, std::size_t n, std::size_t k,
                   std::size_t most_scratch = ~std::size_t{0}) {
   static unsigned turn = 0;
   const testing::product_case<T, Out> given(kind, m, n, k, ++turn);
-  const bool with_addend = kind == pairing::residual || turn % 2 == 0;
-  const auto expected = given.expected(with_addend);
-  unsigned layout = turn;
-  for (product_settings settings : every_route<Backend, Out>()) {
-    settings.most_scratch = most_scratch * (settings.forced.moduli + 1);
-    ++layout;
-    CAPTURE(kind, m, n, k, sizeof(T), sizeof(Out), with_addend, layout % 8, settings.forced.how,
-            settings.forced.moduli);
-    CHECK(testing::count_wrong(testing::product_of<Backend>(given, with_addend, layout, settings),
-                               expected) == 0);
-  }
+  CAPTURE(kind);
+  check_case<Backend>(given, kind == pairing::residual || turn % 2 == 0, turn, most_scratch);
 }
 
 template <class Backend, class T, class Out>
@@ -45,6 +52,9 @@ void check_every_pairing() {
     check_routes<Backend, T, Out>(kind, 13, 11, 1);
     check_routes<Backend, T, Out>(kind, 37, 34, 7);
     check_routes<Backend, T, Out>(kind, 17, 9, 150);
+    if constexpr (std::same_as<Backend, gpu>) { // whole tiles, which it loads in packs if it can
+      check_routes<Backend, T, Out>(kind, 68, 64, static_cast<unsigned>(kind) % 2 == 0 ? 68 : 67);
+    }
   }
 }
 
@@ -57,6 +67,26 @@ BACKEND_TEST("every route rounds short types, and wider outputs, once", "[produc
   check_every_pairing<TestType, reckon::float16, reckon::float16>();
   check_every_pairing<TestType, reckon::bfloat16, float>();
   check_every_pairing<TestType, float, double>();
+}
+
+BACKEND_TEST("every route allows for all that it can lose", "[product][bounds]") {
+  testing::for_each_real([]<class T>(T) {
+    check_case<TestType>(testing::product_case<T, T>::at_the_bounds(), false, 0);
+  });
+}
+
+BACKEND_TEST("every bit of Q'Q - I is right, for an orthogonal Q", "[product]") {
+  testing::for_each_real([]<class T>(T) {
+    constexpr std::size_t n = 48;
+    testing::product_case<T, T> given(pairing::normal, n, n, n, 1);
+    for (std::size_t i = 0; i < n * n; ++i) { // the sine transform
+      const std::size_t turns = (i / n + 1) * (i % n + 1);
+      const double angle = static_cast<double>(turns) * std::numbers::pi / (n + 1);
+      given.left[i] = given.right[i] = static_cast<T>(std::sin(angle) * std::sqrt(2.0 / (n + 1)));
+      given.addend[i] = i / n == i % n ? -1 : 0;
+    }
+    check_case<TestType>(given, true, 0);
+  });
 }
 
 BACKEND_TEST("thin and long products are right by every route", "[product]") {

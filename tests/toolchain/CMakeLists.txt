@@ -20,6 +20,13 @@ if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
             --expt-relaxed-constexpr --Werror=all-warnings -cubin -o /dev/null ${CMAKE_CURRENT_SOURCE_DIR}/core.cu)
 endif()
 
+# The tensor cores' code, which the architecture of everything.cu may lack.
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+  reckon_add_test(toolchain.tensor_cores.nvcc SLOW
+    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${PROJECT_SOURCE_DIR}/include --expt-relaxed-constexpr -Xptxas=-O0
+            --Werror=all-warnings -arch=sm_90 -cubin -o /dev/null ${CMAKE_CURRENT_SOURCE_DIR}/tensor_cores.cu)
+endif()
+
 # Our headers are not system headers here. -O2 is for the warnings that need the optimiser.
 set(warnings -Werror -Wall -Wextra -Wshadow -Wconversion -Wsign-conversion -Wcast-qual -Wcast-align
              -Wdouble-promotion -Wnon-virtual-dtor -Woverloaded-virtual -Wformat=2 -Wimplicit-fallthrough)

@@ -3,6 +3,7 @@
 #include <reckon/by_key.hpp>
 #include <reckon/cub.hpp>
 #include <reckon/dlpack.hpp>
+#include <reckon/matmul.hpp>
 #include <reckon/mpi.hpp>
 #include <reckon/reckon.hpp>
 #include <reckon/thrust.hpp>
@@ -81,6 +82,8 @@ double use_everything(DLManagedTensorVersioned* tensor, const std::vector<double
   reckon::correlation(x, y, reckon::into(x));
   reckon::covariance(x, y, reckon::into(x));
   reckon::weighted_mean(x, y, reckon::into(x));
+  reckon::matmul(cube, y, x);
+  reckon::matmul_add(reckon::row_major(z, 1, 3), z, z, z);
   reckon::accumulator_vector<double> bins(6);
   reckon::for_each_index(
       6, [] __device__(std::size_t i, reckon::accumulator_span<double> own) { own.add(i, 0.5); },
@@ -92,6 +95,7 @@ double use_everything(DLManagedTensorVersioned* tensor, const std::vector<double
   // nvcc also parses the CPU's vector code, and accepts less of it than the host compiler does.
   const auto on_host = reckon::rows(reckon::row_major(host, 2, 3));
   total.add(reckon::dot(on_host, on_host)[reckon::argmin(host)]);
+  reckon::matmul(host, host, smooth);
   const double result = reckon::summarize(table)[0].stddev + reckon::mean(z).real() +
                         total.value().mean + reckon::mpi::dot(x, y, MPI_COMM_WORLD) +
                         reckon::reduce(x, 1.0, [] __device__(double a, double b) { return a * b; });

@@ -51,13 +51,13 @@ inline constexpr double no_mma_cost = 4;
 
 /// On two cores with AVX2 and OpenBLAS.
 inline constexpr route_costs cpu_wide_costs{
-    {0, 0.25, 0.3, 3}, {}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 2, 0, 10e3, 5e6, 1};
+    {0, 0.22, 0.3, 3}, {}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 2, 10, 10e3, 5e6, 1};
 inline constexpr route_costs cpu_narrow_costs{{0, 0.06, 0.3, 3},
                                               {1e3, 0.018, 1, 2},
                                               {3e3, 0, 2, 8},
                                               {300, 0.018, 0.5, 1},
                                               1,
-                                              0,
+                                              10,
                                               10e3,
                                               5e6,
                                               1};

@@ -1,4 +1,4 @@
-# A user's project, which gets reckon in the way that ROUTE says, and builds the quick start.
+# A user's project, which gets reckon in the way that ROUTE says, and builds two examples.
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 enable_testing()
@@ -16,7 +16,9 @@ endif()
 if("reckon::reckon" IN_LIST TARGETS)
   enable_language(CUDA)
 else()
-  set_source_files_properties(quick_start.cu PROPERTIES LANGUAGE CXX)
+  set_source_files_properties(quick_start.cu refinement.cu PROPERTIES LANGUAGE CXX)
 endif()
 add_executable(quick_start quick_start.cu)
 target_link_libraries(quick_start PRIVATE ${TARGETS} reckon::strict)
+add_executable(refinement EXCLUDE_FROM_ALL refinement.cu)
+target_link_libraries(refinement PRIVATE ${TARGETS} reckon::matmul)

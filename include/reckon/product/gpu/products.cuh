@@ -5,7 +5,9 @@
 #include <reckon/gpu/runtime/scratch.hpp>
 #include <reckon/product/gpu/cublas.hpp>
 #include <reckon/product/gpu/lanes_kernel.cuh>
-#include <reckon/product/gpu/residue_kernels.cuh>
+#include <reckon/product/gpu/rebuild_kernel.cuh>
+#include <reckon/product/gpu/sample_kernel.cuh>
+#include <reckon/product/gpu/split_kernels.cuh>
 #include <reckon/product/gpu/tiles_kernel.cuh>
 #include <reckon/product/route.hpp>
 
@@ -60,9 +62,9 @@ private:
     const auto blocks = static_cast<unsigned>(groups * args.stretches.extent);
     check(cudaMemsetAsync(side.facts, 0, side.padded * sizeof(line_facts), where.native), call,
           "zeroing scratch memory");
-    launch_kernel(call, where, measure_kernel<Factor>, {blocks, residue_threads}, from, args);
-    on_gpu::launch_crew_kernel<split_kernel<Factor>>(call, where, blocks, residue_threads, from,
-                                                     args, system->splitting,
+    launch_kernel(call, where, measure_kernel<Factor>, {blocks, split_threads}, from, args);
+    on_gpu::launch_crew_kernel<split_kernel<Factor>>(call, where, blocks, split_threads, from, args,
+                                                     system->splitting,
                                                      system->tightness(args.inner));
   }
 };

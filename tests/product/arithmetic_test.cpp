@@ -1,0 +1,109 @@
+// The GPU's moduli, run on the CPU, and what the bounds assume of the BLAS.
+#include "support/products.hpp"
+
+#include <cfenv>
+
+namespace product_arithmetic {
+
+namespace detail = reckon::detail;
+using testing::pairing;
+
+template <class T>
+std::vector<T> by_byte_moduli(const testing::product_case<T, T>& given, unsigned moduli) {
+  using factor = detail::plain_factor<T>;
+  const auto lines_of = [](const std::vector<T>& all, std::size_t length) {
+    return factor{
+        {}, detail::tuple_of(detail::array_source<T>{all.data()}), {{}, {{length}}, {{1}}, {}}};
+  };
+  std::vector<T> out(given.addend.size());
+  const factor addend = lines_of(given.addend, given.columns);
+  const auto one = detail::divisor::of(1);
+  const detail::matrix_product<T, factor, factor, factor> product{
+      {1, given.rows, given.columns, given.inner, {one, one}},
+      lines_of(given.left, given.inner),
+      lines_of(given.right, given.inner),
+      addend,
+      true,
+      out.data(),
+      addend.steps};
+  const auto erased = detail::on_cpu::any_product<T>::of(product);
+  detail::on_cpu::product_worker<T, detail::byte_moduli>("test", erased, detail::precision_of<T>,
+                                                         {true, {detail::method::residues, moduli}})
+      .run(erased);
+  return out;
+}
+
+TEST_CASE("every count of the GPU's moduli is right", "[product]") {
+  testing::for_each_real([]<class T>(T) {
+    std::vector cases{testing::product_case<T, T>::at_the_bounds()};
+    for (const pairing kind : testing::pairings) {
+      cases.emplace_back(kind, 7, 6, 41, 5);
+    }
+    for (const auto& given : cases) {
+      const auto expected = given.expected(true);
+      for (unsigned moduli = 2; moduli <= detail::byte_moduli::most; ++moduli) {
+        CAPTURE(&given - cases.data(), moduli, sizeof(T));
+        CHECK(testing::count_wrong(by_byte_moduli(given, moduli), expected) == 0);
+      }
+    }
+  });
+}
+
+// These matrices are large enough for a BLAS's threads, and for Strassen's method if it had that.
+constexpr std::size_t lines = 520;
+
+TEST_CASE("the BLAS multiplies the largest residues exactly, in any rounding mode", "[product]") {
+  constexpr std::size_t length = detail::double_moduli::most_terms;
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed)
+  std::vector<double> x(lines * length);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const auto residue =
+        detail::double_moduli::largest / 2 - static_cast<std::int64_t>(random() % 8);
+    x[i] = static_cast<double>(i / length % 3 == 0 && random() % 2 == 0 ? -residue : residue);
+  }
+  for (const int mode : {FE_TONEAREST, FE_UPWARD}) {
+    std::vector out(lines * lines,
+                    std::numeric_limits<double>::quiet_NaN()); // which it must not read
+    std::fesetround(mode);
+    detail::on_cpu::multiply_lines(x.data(), lines, x.data(), lines, length, out.data());
+    std::fesetround(FE_TONEAREST);
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < out.size(); i += 331) {
+      std::int64_t sum = 0;
+      for (std::size_t l = 0; l < length; ++l) {
+        sum += static_cast<std::int64_t>(x[i / lines * length + l] * x[i % lines * length + l]);
+      }
+      wrong += out[i] == static_cast<double>(sum) ? 0U : 1U;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("the BLAS's error in an output depends only on that output's terms", "[product]") {
+  constexpr std::size_t length = detail::tuning::cpu_terms_by_norms;
+  std::vector<double> x = testing::numbers_in<double>(
+      testing::make_elements<float>(testing::family::normal, lines * length, 1));
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    x[i] = std::ldexp(x[i], static_cast<int>(i / length * 37 % 201) - 100);
+  }
+  x[length] = std::numeric_limits<double>::infinity();
+  std::vector<double> out(lines * lines);
+  detail::on_cpu::multiply_lines(x.data(), lines, x.data(), lines, length, out.data());
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < out.size(); i += 331) {
+    long double sum = 0;
+    long double mass = 0;
+    for (std::size_t l = 0; l < length; ++l) {
+      const long double term = x[i / lines * length + l] * x[i % lines * length + l];
+      sum += term;
+      mass += std::abs(term);
+    }
+    const bool is_right = std::isfinite(sum)
+                              ? std::abs(out[i] - sum) <= mass * detail::error_of_additions(length)
+                              : out[i] == sum;
+    wrong += is_right ? 0U : 1U;
+  }
+  CHECK(wrong == 0);
+}
+
+} // namespace product_arithmetic
