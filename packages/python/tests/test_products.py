@@ -76,6 +76,8 @@ def test_a_number_as_the_addend_keeps_the_type(kind):
     x = kind.make(np.float32([[1e8, 1, -1e8]]))
     got = kind.read(reckon.matmul(x, kind.make(np.ones(3, np.float32)), add=0.5))
     np.testing.assert_array_equal(got, np.float32([1.5]), strict=True)
+    got = kind.read(reckon.matmul(x, kind.make(np.ones(3, np.float32)), add=2j))
+    np.testing.assert_array_equal(got, np.complex64([1 + 2j]), strict=True)
 
 
 def test_nothing_to_add():
@@ -90,6 +92,8 @@ def test_nothing_to_add():
         (ValueError, "at least one axis", 2.0, np.ones(3), {}),
         (ValueError, "addend", np.ones((2, 3)), np.ones(3), {"add": np.ones(3)}),
         (ValueError, "addend", np.ones(3), np.ones(3), {"add": np.ones((2, 2))}),
+        (ValueError, "addend", np.ones(1, "float16"), np.ones(1, "float16"), {"add": -65536.0}),
+        (ValueError, "addend", np.ones(1), np.ones(1), {"add": 2**53 + 1}),
         (TypeError, "int64", np.ones(3, np.int64), np.ones(3, np.int64), {}),
         (TypeError, "bool", np.ones(3), np.ones(3, bool), {}),
         (TypeError, "int32", np.ones(3), np.ones(3), {"dtype": np.int32}),
@@ -114,7 +118,7 @@ def test_data_as_users_hold_it():
     assert reckon.matmul([[1.0, 2]], np.ma.array([10.0, 1])).tolist() == [12]
     grid = xr.DataArray(np.ones((2, 2)), dims=("x", "y"))
     assert reckon.matmul(grid, grid.T).tolist() == [[2, 2], [2, 2]]
-    for a, b, add in ((table, weights[::-1], None), (table, weights, weights), (grid, grid, None)):
+    for a, b, add in ((table, weights[::-1], None), (table, [1.0, 2], weights), (grid, grid, None)):
         with pytest.raises(ValueError, match="label"):
             reckon.matmul(a, b, add=add)
     with pytest.raises(TypeError, match="Dask"):

@@ -140,7 +140,7 @@ private:
 
   [[nodiscard]] bool has_tiles(const product_shape& shape) const {
     if constexpr (is_narrow) {
-      return shape.columns > tuning::thin_lines &&
+      return shape.inner != 0 && shape.columns > tuning::thin_lines &&
              shape.rows * shape.columns >= tuning::least_outputs_for_tiles &&
              ptx_version_of<tiles_product_kernel<Product, small_tiles>>(call_, where_) >=
                  least_ptx_for_mma;

@@ -40,9 +40,14 @@ __global__ void __launch_bounds__(sample_threads)
   });
   __syncthreads();
   if (const unsigned way = threadIdx.x; way < constants.size) {
+    sample_sums seen = sums;
+    for (line_facts& line : seen.lines) { // the route by norms adds squares as floats, rounded up
+      const double least = line.top != 0 ? static_cast<double>(product.shape.inner) * 0x1p-149 : 0;
+      line.squares = way == 0 ? widen(narrow<float>(line.squares)) + least : line.squares;
+    }
     chances[blockIdx.x * constants.size + way] =
         static_cast<float>(chance_of_miss<typename Product::result>(
-            sums, depths, as_double(product.addend_at(at)), product.shape.inner, way == 0,
+            seen, depths, as_double(product.addend_at(at)), product.shape.inner, way == 0,
             constants.fields[way]));
   }
 }

@@ -120,7 +120,7 @@ __device__ unsigned merge_sums(const Product& product, const product_items& item
   return missed;
 }
 
-/// Each block takes one item.
+/// Each block takes one item, which must have at least one term.
 template <class Product, class Tiles>
 __global__ void __launch_bounds__(product_threads, Tiles::blocks)
     tiles_product_kernel(const RECKON_DETAIL_GRID_CONSTANT Product product,

@@ -1,11 +1,22 @@
 """Matrix products."""
 
+import math
+
 import numpy as np
 
 from ._calls import take, take_beside
 from ._labels import Label, check_labels, labels_of
 from ._libraries import quick_calls
 from ._typing import Arguments, Array
+
+# Each type's significant bits, and the least magnitude that it rounds to infinity.
+_FORMATS = {
+    "float16": (11, 2**16 - 2**4),
+    "bfloat16": (8, 2**128 - 2**119),
+    "float32": (24, 2**128 - 2**103),
+    "complex64": (24, 2**128 - 2**103),
+    "float64": (53, 2**1024 - 2**970),
+}
 
 
 def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) -> Array:
@@ -23,10 +34,11 @@ def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) 
     if quickly is not None and (result := quickly("matmul", x1, arguments)) is not None:
         return result
 
-    _check_labels(labels_of(x1), labels_of(x2), labels_of(add), getattr(x2, "ndim", None))
+    labels = labels_of(x1), labels_of(x2), labels_of(add)
     library, x1 = take(x1)
     arrays = {"x": x1, "y": take_beside(library, x1, x2)}
-    is_number = type(add) in (bool, int, float)
+    _check_labels(*labels, x1.ndim, arrays["y"].ndim)
+    is_number = type(add) in (bool, int, float, complex)
     if add is not None and not is_number:
         arrays["add"] = take_beside(library, x1, add)
     arrays = {name: _without_mask(each) for name, each in arrays.items()}
@@ -35,9 +47,22 @@ def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) 
             raise TypeError(f"reckon: matmul does not take elements of type {own}; convert them")
     name = library.type_name(library.xp.result_type(*arrays.values()) if dtype is None else dtype)
     if is_number:
+        if type(add) is complex and dtype is None and not name.startswith("complex"):
+            name = "complex128" if name == "float64" else "complex64"
+        _check_number(add, name)
         device = getattr(x1, "device", None)
         arrays["add"] = library.xp.asarray(add, dtype=library.dtypes[name], device=device)
     return library.compute("matmul", arrays.pop("x"), {**arrays, "dtype": name})
+
+
+def _check_number(number: complex, name: str) -> None:
+    """Raises if the type would round an integer, or has no finite value near the number."""
+    digits, limit = _FORMATS.get(name, _FORMATS["float64"])
+    if type(number) is complex and not name.startswith("complex"):
+        raise TypeError(f"reckon: a result of type {name} would lose the imaginary part")
+    is_rounded = type(number) is int and abs(number) >> digits >= (number & -number or 1)
+    if is_rounded or any(limit <= abs(x) < math.inf for x in (number.real, number.imag)):
+        raise ValueError(f"reckon: the result's type, {name}, cannot hold the addend {number}")
 
 
 def _without_mask(x: Array) -> Array:
@@ -52,7 +77,7 @@ def _without_mask(x: Array) -> Array:
 
 
 def _check_labels(
-    left: list[Label], right: list[Label], added: list[Label], right_axes: int | None
+    left: list[Label], right: list[Label], added: list[Label], left_axes: int, right_axes: int
 ) -> None:
     """Raises ValueError unless the axes that are paired have the same labels."""
     check_labels(left[-1:], right[-2:][:1])
@@ -60,6 +85,6 @@ def _check_labels(
     # Without a factor's labels, the addend's axis for it is passed over.
     unknown = [Label(None, None)]
     columns = [] if right_axes == 1 else right[-1:] or unknown
-    rows = [] if len(left) == 1 else left[-2:-1] or unknown
+    rows = [] if left_axes == 1 else left[-2:-1] or unknown
     for batch in (left[:-2], right[:-2]):
         check_labels(batch + rows + columns, added)
