@@ -14,6 +14,8 @@ add_executable(cpu_benchmark cpu.cpp cpu_axes.cpp cpu_cliffs.cpp series/cpu_seri
 target_link_libraries(cpu_benchmark PRIVATE reckon::cpu eigen_peer benchmark::benchmark)
 add_executable(cpu_products product/cpu_products.cpp)
 target_link_libraries(cpu_products PRIVATE reckon::cpu reckon::matmul benchmark::benchmark)
+add_executable(cpu_functions elementary/cpu_functions.cpp)
+target_link_libraries(cpu_functions PRIVATE reckon::cpu benchmark::benchmark)
 
 if(TARGET reckon::reckon)
   reckon_add_program(gpu_benchmark gpu_main.cu accumulators.cu allocations.cpp keys/by_key.cu
@@ -31,6 +33,8 @@ if(TARGET reckon::reckon)
   target_link_libraries(drift PRIVATE benchmark::benchmark)
   reckon_add_program(gpu_products product/gpu_products.cu)
   target_link_libraries(gpu_products PRIVATE reckon::matmul benchmark::benchmark CUDA::cublas CUDA::cusolver)
+  reckon_add_program(gpu_functions elementary/gpu_functions.cu)
+  target_link_libraries(gpu_functions PRIVATE benchmark::benchmark CUDA::curand)
   # The whole programs need reckon::strict's flags, but the other files' peers should not get them.
   set_source_files_properties(programs.cu drift.cu PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/examples
     COMPILE_OPTIONS $<TARGET_PROPERTY:reckon::strict,INTERFACE_COMPILE_OPTIONS>)
@@ -42,10 +46,10 @@ if(TARGET reckon::reckon)
   endforeach()
 endif()
 
-add_custom_target(benchmarks DEPENDS cpu_benchmark cpu_products)
+add_custom_target(benchmarks DEPENDS cpu_benchmark cpu_functions cpu_products)
 add_custom_target(gpu_benchmarks)
 if(TARGET reckon::reckon)
-  add_dependencies(gpu_benchmarks gpu_benchmark gpu_products drift)
+  add_dependencies(gpu_benchmarks gpu_benchmark gpu_functions gpu_products drift)
 endif()
 
 if(MPI_FOUND)

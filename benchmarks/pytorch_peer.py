@@ -29,6 +29,9 @@ def call_for(work: str, x: torch.Tensor) -> Callable[[], object] | None:
     if row := axes_row(work):
         along = getattr(x.view(row.shape).permute(row.order), row.reduction)
         return lambda: along(dim=row.reduced)
+    if shares := re.fullmatch(r"(softmax|log_softmax)_rows_(\d+)", work):
+        form, rows = getattr(torch, shares[1]), x.view(-1, int(shares[2]))
+        return lambda: form(rows, dim=1)
     if work == "scan_normal":
         return lambda: x.cumsum(dim=0)
     lines = re.fullmatch(r"(row|column)_(sums|norms|variances|scans)_(\d+)", work)

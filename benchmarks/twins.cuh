@@ -1,7 +1,7 @@
 // The whole programs of examples/, as they would be written with atomicAdd, Thrust and CUB.
 //
 // A twin has the same arrays and steps as its program. Each call that adds numbers is replaced by
-// the fastest ordinary way to do it, and portable_math.hpp by CUDA's own functions.
+// the fastest ordinary way to do it, and reckon::math by CUDA's own functions.
 #pragma once
 
 #include "gpu_rows.cuh"
@@ -131,14 +131,14 @@ inline void run_twin(k_means::clustering& p, cub_calls& cub) {
 }
 
 struct move_and_weigh_natively {
-  std::uint64_t seed;
+  reckon::random_numbers random;
   float reading;
 
   __device__ void operator()(std::size_t i, particle_filter::const_floats old,
                              particle_filter::floats moved, particle_filter::floats weight) const {
-    const std::uint64_t bits = portable::random_bits(seed, i);
-    const float noise =
-        sqrtf(-2 * logf(portable::uniform(bits))) * sinpif(2 * portable::uniform(bits << 24));
+    const std::uint64_t bits = random.bits(i);
+    const auto uniform = [](std::uint64_t own) { return static_cast<float>(static_cast<int>(own >> 40) + 1) * 0x1p-24f; };
+    const float noise = sqrtf(-2 * logf(uniform(bits))) * sinpif(2 * uniform(bits << 24));
     const float x = fmaf(particle_filter::decay, old[i], noise);
     moved[i] = x;
     weight[i] = expf(-(x - reading) * (x - reading) / 2);
@@ -153,13 +153,13 @@ inline void run_twin(particle_filter::filter& p, cub_calls& cub) {
   const auto share = [=] RECKON_HOST_DEVICE(int i) { return x[i] * weight[i] / *total; };
 
   for (std::size_t step = 0; step < p.readings.size(); ++step) {
-    const std::uint64_t seed = portable::random_bits(3, step);
-    reckon::for_each_index(n, move_and_weigh_natively{seed, p.readings[step]}, p.particles, p.moved,
+    const reckon::random_numbers random(3, step);
+    reckon::for_each_index(n, move_and_weigh_natively{random, p.readings[step]}, p.particles, p.moved,
                            p.weight);
     cub.scan(p.weight.data(), n, p.running.data());
     cub.sum(thrust::make_transform_iterator(thrust::counting_iterator<int>(0), share), n,
             p.estimate.data() + step);
-    reckon::for_each_index(n, particle_filter::resample{1 - portable::uniform(seed)}, p.running,
+    reckon::for_each_index(n, particle_filter::resample{random.uniform<double>(0)}, p.running,
                            p.moved, p.particles);
   }
 }

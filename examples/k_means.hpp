@@ -1,9 +1,8 @@
 // Lloyd's algorithm for k-means, on points that are drawn around known centres.
 #pragma once
 
-#include "portable_math.hpp"
-
 #include <reckon/by_key.hpp>
+#include <reckon/random.hpp>
 #include <reckon/reckon.hpp>
 
 #include <array>
@@ -23,7 +22,7 @@ using const_floats = reckon::device_span<const float>;
 
 /// Coordinate j of the centre that a cluster is drawn around.
 RECKON_HOST_DEVICE inline float true_centre(std::size_t cluster, std::size_t j) {
-  return 2.5f * portable::normal(portable::random_bits(1, cluster * dimensions + j));
+  return 2.5f * reckon::random_numbers(1).normal<float>(cluster * dimensions + j);
 }
 
 /// Point number p is the centre of cluster p % clusters, plus standard normal noise.
@@ -34,7 +33,7 @@ struct draw {
     const std::size_t p = numbers[i / dimensions];
     const std::size_t j = i % dimensions;
     coordinates[i] = true_centre(p % clusters, j) +
-                     portable::normal(portable::random_bits(2, p * dimensions + j));
+                     reckon::random_numbers(2).normal<float>(p * dimensions + j);
   }
 };
 

@@ -3,33 +3,29 @@
 //
 // Sample i depends only on i, and the sums are exact, so the estimate has the same bits on any GPU.
 // The CPU back end takes fewer samples.
+#include <reckon/random.hpp>
 #include <reckon/reckon.hpp>
 
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <exception>
 #include <iomanip>
 #include <iostream>
 #include <numbers>
 
 struct sample {
-  std::uint64_t seed;
+  reckon::random_numbers random;
 
   RECKON_HOST_DEVICE double operator()(std::size_t i) const {
-    // SplitMix64, as a counter-based generator
-    std::uint64_t bits = seed + i * 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    const double x = static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-53;
+    const auto x = random.uniform<double>(i);
     return 4 / std::fma(x, x, 1.0);
   }
 };
 
 template <class Backend>
 reckon::summary<double> estimate(std::size_t samples) {
-  return reckon::summarize(reckon::map(sample{2718}, reckon::indices<Backend>(samples)));
+  return reckon::summarize(reckon::map(sample{reckon::random_numbers(2718)}, reckon::indices<Backend>(samples)));
 }
 
 int main() try {

@@ -5,13 +5,12 @@
 // so it never decreases and never changes.
 #pragma once
 
-#include "portable_math.hpp"
-
+#include <reckon/math.hpp>
+#include <reckon/random.hpp>
 #include <reckon/reckon.hpp>
 
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 namespace particle_filter {
@@ -27,22 +26,22 @@ inline std::vector<float> make_readings(std::size_t steps) {
   std::vector<float> readings(steps);
   float value = 0;
   for (std::size_t step = 0; step < steps; ++step) {
-    value = decay * value + portable::normal(portable::random_bits(1, step));
-    readings[step] = value + portable::normal(portable::random_bits(2, step));
+    value = decay * value + reckon::random_numbers(1).normal<float>(step);
+    readings[step] = value + reckon::random_numbers(2).normal<float>(step);
   }
   return readings;
 }
 
 /// Moves each particle as the model would, and weighs it by how well it explains the reading.
 struct move_and_weigh {
-  std::uint64_t seed;
+  reckon::random_numbers random;
   float reading;
 
   RECKON_HOST_DEVICE void operator()(std::size_t i, const_floats old, floats moved,
                                      floats weight) const {
-    const float x = decay * old[i] + portable::normal(portable::random_bits(seed, i));
+    const float x = decay * old[i] + random.normal<float>(i);
     moved[i] = x;
-    weight[i] = portable::exp(-(x - reading) * (x - reading) / 2);
+    weight[i] = reckon::math::exp(-(x - reading) * (x - reading) / 2);
   }
 };
 
@@ -84,11 +83,11 @@ struct filter {
   void run() {
     const std::size_t n = particles.size();
     for (std::size_t step = 0; step < readings.size(); ++step) {
-      const std::uint64_t seed = portable::random_bits(3, step);
-      reckon::for_each_index(n, move_and_weigh{seed, readings[step]}, particles, moved, weight);
+      const reckon::random_numbers random(3, step);
+      reckon::for_each_index(n, move_and_weigh{random, readings[step]}, particles, moved, weight);
       reckon::weighted_mean(moved, weight, reckon::into(estimate.subspan(step, 1)));
       reckon::cumulative_sum(weight, running);
-      reckon::for_each_index(n, resample{1 - portable::uniform(seed)}, running, moved, particles);
+      reckon::for_each_index(n, resample{random.uniform<double>(0)}, running, moved, particles);
     }
   }
 };

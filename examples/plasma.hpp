@@ -4,9 +4,8 @@
 // Lengths are in cells, and times in steps.
 #pragma once
 
-#include "portable_math.hpp"
-
 #include <reckon/by_key.hpp>
+#include <reckon/math.hpp>
 #include <reckon/reckon.hpp>
 
 #include <cmath>
@@ -33,7 +32,7 @@ struct start {
     const double along = (number[i] + 0.5) / particles;
     const double wave_number = 2 * std::numbers::pi * waves / cells;
     const double speed = std::sqrt(3.0 / 8) * frequency / wave_number;
-    position[i] = along * cells + 1e-4 * portable::sin_of_turns(static_cast<float>(along * waves));
+    position[i] = along * cells + 1e-4 * reckon::math::sin(along * cells * wave_number);
     velocity[i] = number[i] % 2 == 0 ? speed : -speed;
   }
 };

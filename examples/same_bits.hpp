@@ -2,8 +2,7 @@
 // print a hash of their final state.
 #pragma once
 
-#include "portable_math.hpp"
-
+#include <reckon/random.hpp>
 #include <reckon/reckon.hpp>
 
 #include <algorithm>
@@ -45,8 +44,7 @@ struct hash_of {
     requires(std::convertible_to<Values, double> && ...)
   RECKON_HOST_DEVICE std::uint32_t operator()(Values... values) const {
     std::uint64_t hash = 0;
-    ((hash = portable::random_bits(hash + std::bit_cast<std::uint64_t>(static_cast<double>(values)),
-                                   1)),
+    ((hash = reckon::random_numbers(hash).bits(std::bit_cast<std::uint64_t>(static_cast<double>(values)))),
      ...);
     return static_cast<std::uint32_t>(hash);
   }

@@ -13,7 +13,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*(?:<reckon/([^>]+)>|"([^"]+)")', re.MUL
 ARITHMETIC = {"base", "exact", "reduction", "input"}
 RUNTIMES = {"cpu/runtime", "gpu/runtime"}
 ENGINE = ARITHMETIC | RUNTIMES | {"cpu/kernels", "gpu/kernels", "array", "view", "dispatch"}
-FEATURES = {"keys", "series", "series/scan", "series/windows", "product"}
+FEATURES = {"keys", "series", "series/scan", "series/windows", "product", "elementary"}
 
 # Each layer, and the others that it may include. docs/internals/architecture.md draws this.
 MAY_INCLUDE: dict[str, set[str]] = {
@@ -33,6 +33,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "series/scan": ENGINE | {"series"},
     "series/windows": ENGINE | {"series"},
     "product": ENGINE,
+    "elementary": ENGINE,
     "interop": ENGINE | FEATURES,
     "public": ENGINE | FEATURES | {"interop"},
 }

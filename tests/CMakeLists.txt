@@ -126,6 +126,12 @@ endif()
 reckon_add_test(product.tighten.host RELEASE
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/product/tighten ${CMAKE_CXX_COMPILER} ${libraries} ${RECKON_BLAS})
 
+set(area elementary)
+reckon_add_unit_tests(elementary HALVES elementary/estimates_test.cu elementary/functions_test.cu
+                                        elementary/random_test.cu elementary/softmax_test.cu)
+reckon_add_unit_tests(elementary_fast_math FAST_MATH
+                      HALVES elementary/functions_test.cu elementary/random_test.cu elementary/softmax_test.cu)
+
 set(area dispatch)
 reckon_add_unit_tests(dispatch
   HALVES dispatch/elementwise_test.cu dispatch/half_arrays_test.cu
@@ -157,7 +163,7 @@ add_subdirectory(interop/mex)
 set(area large)
 reckon_add_unit_tests(huge SLOW NO_SANITIZER
                       HALVES large/huge_test.cu
-                      GPU large/huge_keys_test.cu large/huge_reductions_test.cu large/huge_series_test.cu)
+                      GPU large/every_float_test.cu large/huge_keys_test.cu large/huge_reductions_test.cu large/huge_series_test.cu)
 reckon_add_unit_tests(soak SLOW HALVES large/soak_test.cu)
 
 if(RECKON_SANITIZE)

@@ -54,6 +54,14 @@ void scan(const job& work, const stream<Backend>& on);
 template <class Backend, type Element>
 void multiply(const job& work, const stream<Backend>& on);
 
+/// Runs an elementary function, or fills `out` with random numbers. The arrays must be packed.
+template <class Backend, type Element>
+void apply(const job& work, const stream<Backend>& on);
+
+/// Runs logsumexp, softmax or log_softmax.
+template <class Backend, type Element>
+void weigh(const job& work, const stream<Backend>& on);
+
 template <class Backend>
 void map_elements(const map_job& work, const stream<Backend>& on);
 

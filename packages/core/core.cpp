@@ -3,6 +3,7 @@
 
 #include "back_end.hpp"
 #include "elementwise.hpp"
+#include "functions.hpp"
 #include "operations.hpp"
 #include "products.hpp"
 #include "steps.hpp"
@@ -29,6 +30,10 @@ void run_on(job& work, workspace<Backend>& space) {
     convert_numbers(conversion::between(space.packed(work.x), work.out), space.on());
   } else if (work.what == operation::matmul) {
     run_product(work, space);
+  } else if (family_of(work.what) == family::softmax) {
+    run_softmax(work, space);
+  } else if (is_elementary(work.what)) {
+    run_function(work, space);
   } else {
     run_reduction(work, space);
   }
@@ -39,7 +44,7 @@ void run_on(job& work, workspace<Backend>& space) {
 
 void check_types(const job& work) {
   const family group = family_of(work.what);
-  if (group == family::product) {
+  if (group == family::product || group == family::function_of_two) {
     check_result_type(work, work.x.element, work.out.element);
     check_result_type(work, work.second().element, work.out.element);
     check_result_type(work, work.addend.value_or(work.x).element, work.out.element);

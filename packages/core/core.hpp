@@ -4,6 +4,7 @@
 
 #include "small_list.hpp"
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -76,6 +77,23 @@ enum class operation : std::uint8_t {
   matmul,
   cumulative_sum,
   scatter_add,
+  exp,
+  expm1,
+  log,
+  log1p,
+  rsqrt,
+  sin,
+  cos,
+  tanh,
+  erf,
+  erfc,
+  pow,
+  atan2,
+  logsumexp,
+  softmax,
+  log_softmax,
+  fill_uniform,
+  fill_normal,
   convert, ///< rounds each element once; an integer is truncated and saturates, and NaN becomes 0
 };
 
@@ -94,11 +112,12 @@ struct type_error : std::invalid_argument {
 
 /// `out` is packed. It may have another type than result_type() gives, but complex numbers stay
 /// complex, and only sums, extremes and dot products of integers can be integers. Each result is
-/// computed from the elements as they are, and then rounded once or made to fit. There are two
+/// computed from the elements as they are, and then rounded once or made to fit. There are three
 /// exceptions.
 ///
 /// - For `sum` and `cumulative_sum`, floating-point elements are first converted to the type of
 ///   `out`, as all elements are if that is bool.
+/// - So are the inputs of the elementary functions and of softmax.
 /// - Beside floating-point numbers, a 64-bit integer that no double equals throws
 ///   std::invalid_argument.
 ///
@@ -135,6 +154,7 @@ struct job {
   /// With `window`, this chooses a window that ends at each element. It leaves out NaNs, and gives
   /// NaN if it has fewer elements than this.
   std::optional<std::int64_t> min_count;
+  std::array<std::uint64_t, 3> counter{}; ///< for random numbers: the seed, the sequence and the first index
   std::size_t before = 0;
   std::size_t after = 0;
   /// Whether an integer result that does not fit `out` becomes the nearest one that does. Otherwise

@@ -21,6 +21,10 @@ enum class family : std::uint8_t {
   magnitudes,
   pair,
   product,
+  function,
+  function_of_two,
+  softmax,
+  random,
   conversion,
 };
 
@@ -54,6 +58,23 @@ inline constexpr operation_facts all_operations[] = {
     {operation::matmul, "matmul", family::product},
     {operation::cumulative_sum, "cumulative_sum", family::sum},
     {operation::scatter_add, "scatter_add", family::update},
+    {operation::exp, "exp", family::function},
+    {operation::expm1, "expm1", family::function},
+    {operation::log, "log", family::function},
+    {operation::log1p, "log1p", family::function},
+    {operation::rsqrt, "rsqrt", family::function},
+    {operation::sin, "sin", family::function},
+    {operation::cos, "cos", family::function},
+    {operation::tanh, "tanh", family::function},
+    {operation::erf, "erf", family::function},
+    {operation::erfc, "erfc", family::function},
+    {operation::pow, "pow", family::function_of_two},
+    {operation::atan2, "atan2", family::function_of_two},
+    {operation::logsumexp, "logsumexp", family::softmax},
+    {operation::softmax, "softmax", family::softmax},
+    {operation::log_softmax, "log_softmax", family::softmax},
+    {operation::fill_uniform, "fill_uniform", family::random},
+    {operation::fill_normal, "fill_normal", family::random},
     {operation::convert, "convert", family::conversion}};
 
 constexpr const operation_facts& facts_of(operation what) {
@@ -61,6 +82,11 @@ constexpr const operation_facts& facts_of(operation what) {
 }
 
 constexpr family family_of(operation what) { return facts_of(what).group; }
+
+/// Whether it has only floating-point results, and takes no complex numbers.
+constexpr bool is_elementary(operation what) {
+  return family_of(what) >= family::function && family_of(what) <= family::random;
+}
 
 constexpr bool is_spread(operation what) {
   return what == operation::variance || what == operation::stddev;

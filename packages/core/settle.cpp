@@ -167,7 +167,7 @@ extents result_shape(const job& work) {
   for (std::size_t k = 0; k < work.x.rank(); ++k) {
     const std::size_t extent = work.x.shape[k];
     if ((work.reduced >> k & 1) == 0 || work.groups == grouping::windows_around ||
-        work.what == operation::cumulative_sum) {
+        work.what == operation::cumulative_sum || work.what == operation::softmax || work.what == operation::log_softmax) {
       shape.push_back(extent);
     } else if (work.groups == grouping::windows) {
       shape.push_back(extent - std::min(extent, work.after));
@@ -189,7 +189,11 @@ axis_error::axis_error(std::int64_t named, std::size_t of_rank)
 
 extents settle(job& work) {
   const family group = family_of(work.what);
-  if (group == family::conversion) {
+  if (group == family::conversion || group == family::function || group == family::random) {
+    return work.x.shape;
+  }
+  if (group == family::function_of_two) {
+    settle_pair(work, work.second());
     return work.x.shape;
   }
   if (group == family::product) {

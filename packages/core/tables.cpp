@@ -32,7 +32,7 @@ const auto& row_named(const Table& table, std::string_view name) {
 bool takes_complex(operation what) {
   const family group = family_of(what);
   return what == operation::mean || what == operation::dot ||
-         (group != family::moment && group != family::pair && group != family::extreme &&
+         (!is_elementary(what) && group != family::moment && group != family::pair && group != family::extreme &&
           group != family::position);
 }
 
@@ -54,7 +54,7 @@ type result_type(const job& work, type element) {
   if (!is_whole(element)) {
     return group == family::squares || group == family::magnitudes ? part_of(element) : element;
   }
-  if (work.min_count) {
+  if (work.min_count || is_elementary(work.what)) {
     return type::float64; // which has a NaN
   }
   switch (group) {
@@ -89,6 +89,8 @@ void check_result_type(const job& work, type element, type wanted) {
   bool is_allowed = wanted == usual;
   if (group == family::sum || group == family::conversion) {
     is_allowed = true;
+  } else if (is_elementary(work.what)) {
+    is_allowed = facts_of(wanted).sort == kind::floating;
   } else if (group == family::product) {
     is_allowed = !is_whole(wanted);
   } else if (group == family::moment || group == family::pair || group == family::squares ||

@@ -13,8 +13,6 @@ foreach(backend ${reckon_backends})
   reckon_add_test_on(${backend} strict COMMAND $<TARGET_FILE:strict_${backend}>)
 endforeach()
 
-reckon_add_portable(portable_math cpu portable_math.cpp)
-reckon_add_test(portable_math.cpu COMMAND $<TARGET_FILE:portable_math_cpu>)
 
 reckon_add_portable(thread_count cpu thread_count.cpp)
 find_package(OpenMP QUIET COMPONENTS CXX)

@@ -2,7 +2,7 @@
 
 add_library(test_support STATIC
   support/comparisons.cpp support/data.cpp support/every_reduction.cpp support/main.cpp
-  support/oracle.cpp support/pair_oracle.cpp support/testing.cpp)
+  support/function_oracle.cpp support/oracle.cpp support/pair_oracle.cpp support/testing.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(test_support SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC ${reckon_default} Catch2::Catch2

@@ -24,6 +24,12 @@ public:
   }
   ~default_environment() { asm volatile("ldmxcsr %0" : : "m"(saved_) : "memory"); }
 
+  static bool is_current() {
+    unsigned control = 0;
+    asm volatile("stmxcsr %0" : "=m"(control));
+    return control >> 6 == 0x1f80 >> 6; // the low bits are flags
+  }
+
 private:
   unsigned saved_ = 0;
 #else
@@ -32,6 +38,12 @@ private:
     std::fesetenv(FE_DFL_ENV);
   }
   ~default_environment() { std::fesetenv(&saved_); }
+
+  static bool is_current() {
+    std::uint64_t control = 0;
+    asm volatile("mrs %0, fpcr" : "=r"(control));
+    return control == 0;
+  }
 
 private:
   std::fenv_t saved_{};
@@ -51,6 +63,16 @@ template <std::invocable Work>
 void in_default_environment(const Work& work) {
   const default_environment scope;
   run_apart(work);
+}
+
+/// Returns work(), called in the default environment. It is for work so short that setting the modes
+/// would show, so it sets them only if it must, and may leave flags raised.
+template <std::invocable Work>
+auto with_default_environment(const Work& work) {
+  std::invoke_result_t<Work> result{};
+  const auto keep = [&result, &work] { result = work(); };
+  default_environment::is_current() ? run_apart(keep) : in_default_environment(keep);
+  return result;
 }
 
 } // namespace reckon::detail

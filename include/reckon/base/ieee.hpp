@@ -48,6 +48,18 @@ RECKON_HOST_DEVICE inline T opaque(T value) {
   return value;
 }
 
+/// Hides two values at once, so that the optimiser takes neither for the same as before.
+template <real T>
+RECKON_HOST_DEVICE inline void opaque_together([[maybe_unused]] T& a, [[maybe_unused]] T& b) {
+#ifndef __CUDA_ARCH__
+#ifdef __x86_64__
+  asm("" : "+x"(a), "+x"(b));
+#else
+  asm("" : "+w"(a), "+w"(b));
+#endif
+#endif
+}
+
 template <floating T>
 RECKON_HOST_DEVICE inline bits_of<T> to_bits(T value) {
   typename ieee<T>::stored_bits bits = 0;

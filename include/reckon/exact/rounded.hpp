@@ -33,6 +33,22 @@ RECKON_HOST_DEVICE inline double multiply_nearest(double a, double b) {
   return RECKON_DETAIL_DEVICE_ELSE_HOST(__dmul_rn(a, b), opaque(a * b));
 }
 
+/// Returns a * b + c, rounded once. Under fast-math, clang would split a call of fma that it can see.
+RECKON_HOST_DEVICE inline double fused_nearest(double a, double b, double c) {
+#ifdef __CUDA_ARCH__
+  return __fma_rn(a, b, c);
+#else
+  double (*fma)(double, double, double) = ::fma;
+  asm("" : "+r"(fma));
+  return fma(a, b, c);
+#endif
+}
+
+/// Returns a < b, which is false for a NaN under any flags.
+RECKON_HOST_DEVICE inline bool is_below(double a, double b) {
+  return RECKON_DETAIL_DEVICE_ELSE_HOST(a < b, !is_nan(a) && !is_nan(b) && opaque(a) < opaque(b));
+}
+
 /// Knuth's TwoSum. It is exact whatever the magnitudes, subnormals included; if any step overflows,
 /// the error is not finite.
 RECKON_HOST_DEVICE inline with_error two_sum(double a, double b) {

@@ -7,20 +7,17 @@
 #pragma once
 
 #include <reckon/product/bounded_sum.hpp>
-#include <reckon/product/doubles.hpp>
+#include <reckon/exact/doubles.hpp>
 #include <reckon/product/line_facts.hpp>
 #include <reckon/product/moduli.hpp>
 
 namespace reckon::detail {
 
-/// Adding this rounds a double below 2^51 to an integer, which is then in the sum's low bits.
-inline constexpr double integer_rounder = 0x1.8p52;
-
 /// Returns the integers nearest to x * by.
 RECKON_DETAIL_ANY_SPACE
 template <class Doubles>
 RECKON_HOST_DEVICE Doubles nearest_integers(const Doubles& x, double by) {
-  return Doubles::all(integer_rounder).plus(x, by) + Doubles::all(-integer_rounder);
+  return Doubles(integer_rounder).plus(x, by) - integer_rounder;
 }
 
 /// Returns residues of the integers x. Below 2^50 they are the ones nearest to zero. Up to 2^53
@@ -89,7 +86,7 @@ struct scaled_integers {
       sum = sum.plus(digits[j], table.powers[i][j - 1]);
     }
     const Doubles quotients = detail::nearest_integers(sum, table.moduli[i].inverse);
-    return (InLowBits ? sum + Doubles::all(integer_rounder) : sum)
+    return (InLowBits ? sum + integer_rounder : sum)
         .plus(quotients, -table.moduli[i].value);
   }
 };

@@ -11,6 +11,7 @@ for put = {@(A) A, @reckon.array}
   test_errors(put{1});
   test_properties(put{1});
   test_products(put{1});
+  test_functions(put{1});
 end
 test_operators();
 test_indexing();

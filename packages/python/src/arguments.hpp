@@ -112,6 +112,10 @@ inline other_arguments read_arguments(core::job& work, std::string_view what,
       others.y = value;
     } else if (name == "add") {
       others.add = value;
+    } else if (name == "counter") {
+      for (std::size_t i = 0; i < work.counter.size(); ++i) {
+        work.counter.at(i) = static_cast<std::uint64_t>(whole_number(value[i], "a counter"));
+      }
     } else if (name == "out") {
       others.out = value;
     } else {

@@ -19,8 +19,16 @@ pytestmark = pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "igno
 def every_kind_of_call(x, keys):
     out = torch.ones_like(x[:2])
     reckon.scatter_add(out, keys, x)
+    noise = torch.zeros_like(x)
+    reckon.random_numbers(2**64 - 1).fill_normal(noise, 3)
     return (
         out,
+        noise,
+        reckon.exp(x),
+        reckon.atan2(x[0], x),
+        reckon.pow(x, 3),
+        reckon.log_softmax(x, 1),
+        reckon.logsumexp(x, 0, where=x > 0),
         reckon.sum(x),
         reckon.var(x, 1, correction=1, keepdims=True),
         reckon.nanargmax(x, 0),

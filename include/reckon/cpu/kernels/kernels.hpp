@@ -62,16 +62,22 @@ template <class... Arguments>
 
 /// Only the library's own operations are compiled for AVX2 and FMA. A user's functor keeps the
 /// user's instruction set, or g++ would fuse its a * b + c on some machines and not on others.
+/// A function that has its own loop for plain arrays, as those in reckon::math do, runs that.
 template <class Out, class Function, class... Sources>
 void transform(Out* out, std::size_t begin, std::size_t end, const Function& function,
                Sources... sources) {
-  if constexpr (std::derived_from<Function, fixed_rounding>) {
-    if (has_vector_instructions()) {
-      transform_in_vectors(out, begin, end, function, sources...);
-      return;
+  if constexpr (requires { Function::on_arrays(out, end, sources.data...); } &&
+                (std::same_as<Sources, array_source<Out>> && ...)) {
+    Function::on_arrays(out + begin, end - begin, (sources.data + begin)...);
+  } else {
+    if constexpr (std::derived_from<Function, fixed_rounding>) {
+      if (has_vector_instructions()) {
+        transform_in_vectors(out, begin, end, function, sources...);
+        return;
+      }
     }
+    transform_loop(out, begin, end, function, sources...);
   }
-  transform_loop(out, begin, end, function, sources...);
 }
 
 /// Transforms tensors one run at a time.

@@ -25,11 +25,18 @@ __device__ void transform_pack(Out* out, Function& function, const pack<In, Widt
   store(out, result);
 }
 
+/// A function may ask for this many threads at once, which limits its registers. Zero asks nothing.
+template <class Function>
+inline constexpr unsigned threads_wanted = 0;
+template <class Function>
+  requires requires { Function::threads_on_multiprocessor; }
+inline constexpr unsigned threads_wanted<Function> = Function::threads_on_multiprocessor;
+
 /// Each thread transforms whole packs in a grid-stride loop, and the first few threads also take
 /// one single element each. `shape` aligns the packs with the output. The output may also be an
 /// input, since a thread reads its elements before it writes them.
 template <unsigned Threads, std::size_t Width, class Out, class Function, class... Sources>
-__global__ void __launch_bounds__(Threads)
+__global__ void __launch_bounds__(Threads, threads_wanted<Function> / Threads)
     transform_kernel(Out* out, pack_layout<Width> shape, Function function, Sources... sources) {
   // Checked here because only device code may ask what a __device__ lambda returns.
   if constexpr (functor_check<Out, Function, typename Sources::value_type...>::passed) {

@@ -4,7 +4,7 @@
 
 #include <reckon/product/cpu/blas.hpp>
 #include <reckon/product/cpu/direct.hpp>
-#include <reckon/product/cpu/vector_doubles.hpp>
+#include <reckon/cpu/kernels/vector_doubles.hpp>
 #include <reckon/product/panels.hpp>
 #include <reckon/product/route.hpp>
 
@@ -17,7 +17,7 @@ inline constexpr std::size_t plane_multiple = lane_count;
 template <class Doubles>
 Doubles doubles_at(const double* from) {
   Doubles x;
-  std::memcpy(&x, from, sizeof x);
+  std::memcpy(&x.at[0], from, sizeof x.at);
   return x;
 }
 
@@ -201,7 +201,7 @@ private:
                                 facts.cuts += whole.cuts();
                                 for (unsigned i = 0; i < table.count; ++i) {
                                   const Doubles residues = whole.residues(table, i);
-                                  std::memcpy(to + i * between + l, &residues, sizeof residues);
+                                  std::memcpy(to + i * between + l, &residues.at[0], sizeof residues.at);
                                 }
                               });
       }

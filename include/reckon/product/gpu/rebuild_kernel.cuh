@@ -67,8 +67,8 @@ __global__ void __launch_bounds__(product_threads, 4)
     const line_scale a = line_scale::of(*facts);
     const auto integers = detail::rebuilt<values>(table, [&](auto sums) {
       const auto widened = [](int4 x) {
-        return values{{static_cast<double>(x.x), static_cast<double>(x.y), static_cast<double>(x.z),
-                       static_cast<double>(x.w)}};
+        const int all[] = {x.x, x.y, x.z, x.w};
+        return values::made_by([&all](std::size_t j) { return all[j]; });
       };
 #pragma unroll 1
       for (unsigned done = 0; done < table.count; done += ahead) {

@@ -21,10 +21,11 @@ endfunction()
 
 # Octave passes named arguments more quickly than varargin.
 add_methods("r = NAME(a, b)\nr = reckon_core('NAME', a, b)"
-  and eq ge gt ldivide le lt minus mpower mrdivide mtimes ne or plus power rdivide times xor)
+  and atan2 eq ge gt ldivide le lt minus mpower mrdivide mtimes ne or plus power rdivide times xor)
 
 add_methods("r = NAME(varargin)\nr = reckon_core('NAME', varargin{:})"
   accumarray all any corr cov cumsum dot mean movmax movmean movmin movstd movsum movvar norm sum sumsq vecnorm
+  cos erf erfc exp expm1 log log1p log_softmax logsumexp rsqrt sin softmax tanh
   abs ceil double floor isnan not round single sqrt uminus uplus
   cat ctranspose end horzcat ones reshape subsindex transpose vertcat zeros
   columns isbool iscolumn iscomplex isempty isfloat isinteger islogical ismatrix isnumeric isreal isrow

@@ -5,6 +5,7 @@
 #include "accumarray.hpp"
 #include "arguments.hpp"
 #include "assignment.hpp"
+#include "functions.hpp"
 #include "indexing.hpp"
 #include "operators.hpp"
 #include "pairs.hpp"
@@ -66,8 +67,8 @@ const function& function_named(std::string_view name) {
       {"ldivide", {left_divide}},
       {"mtimes", {matrix_product}},
       {"mrdivide", {divide_by_scalar}},
-      {"power", {square<false>}},
-      {"mpower", {square<true>}},
+      {"power", {power<false>}},
+      {"mpower", {power<true>}},
       {"uplus", {unary_plus}},
       {"uminus", {unary<formula::negative>}},
       {"abs", {unary<formula::absolute>}},
@@ -88,6 +89,23 @@ const function& function_named(std::string_view name) {
       {"isnan", {is_nan}},
       {"double", {convert<type::float64>}},
       {"single", {convert<type::float32>}},
+
+      {"exp", {function_of_one<operation::exp>}},
+      {"expm1", {function_of_one<operation::expm1>}},
+      {"log", {function_of_one<operation::log>}},
+      {"log1p", {function_of_one<operation::log1p>}},
+      {"rsqrt", {function_of_one<operation::rsqrt>}},
+      {"sin", {function_of_one<operation::sin>}},
+      {"cos", {function_of_one<operation::cos>}},
+      {"tanh", {function_of_one<operation::tanh>}},
+      {"erf", {function_of_one<operation::erf>}},
+      {"erfc", {function_of_one<operation::erfc>}},
+      {"atan2", {angle_of}},
+      {"logsumexp", {of_logits<operation::logsumexp>}},
+      {"softmax", {of_logits<operation::softmax>}},
+      {"log_softmax", {of_logits<operation::log_softmax>}},
+      {"fill_uniform", {random_like<operation::fill_uniform>}},
+      {"fill_normal", {random_like<operation::fill_normal>}},
 
       {"array", {upload}},
       {"gather", {gather, any_number}},

@@ -166,21 +166,6 @@ inline void divide_by_scalar(const call& c) {
   c.give(arithmetic(formula::divide, c.operand(0), y));
 }
 
-template <bool OnlyScalars>
-void square(const call& c) {
-  c.takes_at_most(2);
-  const value x = c.operand(0);
-  const value power = c.operand(1);
-  if (power.is_kept || !power.is_scalar() || power.is_complex() || is_integer(power.element) ||
-      converted(power, type::float64).on_host<double>()[0] != 2 ||
-      (OnlyScalars && !x.is_scalar())) {
-    fail(unsupported, "the only power is .^2");
-  }
-  const value base =
-      power.element == type::float32 && !is_integer(x.element) ? cast(x, type::float32) : x;
-  c.give(arithmetic(formula::times, base, base));
-}
-
 template <formula What, bool Swaps = false>
 void relation(const call& c) {
   c.takes_at_most(2);

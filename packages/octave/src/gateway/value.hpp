@@ -174,7 +174,7 @@ public:
   static void raise(unsigned found) {
     if ((found & core::complex_result) != 0) {
       fail("reckon:complexResult",
-           "sqrt was given a negative number, and its result is complex; use gather");
+           "a root, a logarithm or a power of a negative number is complex; use gather");
     }
     if ((found & core::nan_as_truth) != 0) {
       fail("MATLAB:nologicalnan", "a NaN was used as a logical value");

@@ -1,4 +1,4 @@
-"""Correctly rounded sums, statistics and products, with the same bits on every GPU and CPU.
+"""Correctly rounded sums, products and functions, with the same bits on every GPU and CPU.
 
 Each function takes NumPy, PyTorch, CuPy or JAX arrays, and returns the same kind of array on the
 same device. `where` leaves out the elements for which it is false, as does a masked array's mask.
@@ -8,6 +8,7 @@ same device. `where` leaves out the elements for which it is false, as does a ma
 from importlib.metadata import version as _version
 
 from ._core import has_gpu
+from ._functions import atan2, cos, erf, erfc, exp, expm1, log, log1p, log_softmax, logsumexp, pow, rsqrt, sin, softmax, tanh
 from ._keys import (
     group_count,
     group_max,
@@ -19,6 +20,7 @@ from ._keys import (
     scatter_add,
 )
 from ._products import matmul
+from ._random import RandomNumbers, random_numbers
 from ._reductions import (
     argmax,
     argmin,
@@ -48,12 +50,19 @@ from ._totals import Totals, totals
 __version__ = _version("reckon-cuda")
 
 __all__ = [
+    "RandomNumbers",
     "Totals",
     "argmax",
     "argmin",
+    "atan2",
     "correlation",
+    "cos",
     "covariance",
     "cumulative_sum",
+    "erf",
+    "erfc",
+    "exp",
+    "expm1",
     "group_count",
     "group_max",
     "group_mean",
@@ -62,6 +71,10 @@ __all__ = [
     "group_sum",
     "group_var",
     "has_gpu",
+    "log",
+    "log1p",
+    "log_softmax",
+    "logsumexp",
     "matmul",
     "max",
     "mean",
@@ -80,9 +93,15 @@ __all__ = [
     "nanstd",
     "nansum",
     "nanvar",
+    "pow",
+    "random_numbers",
+    "rsqrt",
     "scatter_add",
+    "sin",
+    "softmax",
     "std",
     "sum",
+    "tanh",
     "totals",
     "var",
     "vecdot",

@@ -1,8 +1,9 @@
 """The compiled core. `what` and the types have the names that packages/core gives them.
 
-The arguments are the options in options.hpp, `axis`, `dtype`, and the arrays `y`, `where`, `add`
-and `out`. An array is a DLPack capsule, or a numpy.ndarray that is aligned and in the host's byte
-order. The caller has checked that the arrays are on one device, and that it may write to `out`.
+The arguments are the options in options.hpp, `axis`, `dtype`, `counter`, and the arrays `y`,
+`where`, `add` and `out`. An array is a DLPack capsule, or a numpy.ndarray that is aligned and in
+the host's byte order. The caller has checked that the arrays are on one device, and that it may
+write to `out`.
 
 If the GPU has no memory left and `lend` is a function, lend(bytes) is asked for an array that the
 caller keeps.

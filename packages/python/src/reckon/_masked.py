@@ -53,6 +53,22 @@ def with_nothing_added(x: Array, omit_nan: bool = False) -> NDArray[Any]:
     return np.asarray(np.ma.filled(x, filler))
 
 
+def without_mask(x: Array, filler: object) -> Array:
+    """Returns any array as it is, but a masked one with `filler` for its masked elements."""
+    return np.asarray(np.ma.filled(x, filler)) if isinstance(x, np.ma.MaskedArray) else x
+
+
+def marked_like(results: Array, inputs: list[Array]) -> Array:
+    """Returns results for each element, which are missing wherever an input's element is."""
+    masked = [each for each in inputs if isinstance(each, np.ma.MaskedArray)]
+    if not masked:
+        return results
+    is_missing = np.zeros(np.shape(results), bool)
+    for each in masked:
+        is_missing |= np.ma.getmaskarray(each)
+    return _marked(np.asarray(results), is_missing, all(isinstance(x, Column) for x in masked))
+
+
 def compute(library: Library, what: str, x: Array, arguments: Arguments) -> Array:
     values = (x,) if "bins" in arguments else (x, arguments.get("y"))
     masked = [each for each in values if isinstance(each, np.ma.MaskedArray)]

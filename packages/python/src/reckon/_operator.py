@@ -26,6 +26,7 @@ class _Fields(NamedTuple):
     bins: int | None
     window: int | None
     min_count: int | None
+    counter: Sequence[int] | None
 
     def arguments(self) -> Arguments:
         """Returns the ones that were given, as the core takes them."""
@@ -38,10 +39,14 @@ class _Fields(NamedTuple):
 torch.library.define(
     "reckon::run",
     "(Tensor x, Tensor? y, Tensor? where, Tensor? start, str what, int[]? axis, str dtype, "
-    "bool keepdims, bool omit_nan, float correction, int? bins, int? window, int? min_count) "
-    "-> Tensor",
+    "bool keepdims, bool omit_nan, float correction, int? bins, int? window, int? min_count, "
+    "int[]? counter) -> Tensor",
 )
 _RUN = torch.ops.reckon.run.default
+_KEEP_SHAPE = {
+    *("cumulative_sum", "softmax", "log_softmax", "pow", "atan2"),
+    *("exp", "expm1", "log", "log1p", "rsqrt", "sin", "cos", "tanh", "erf", "erfc"),
+}
 
 
 def refuse_derivatives(x: Array) -> None:
@@ -89,6 +94,7 @@ def run_operator(what: str, x: Array, arguments: Arguments) -> Array:
         _whole_number(get("bins"), "the number of bins") if has_bins else None,
         _whole_number(get("window"), "the window") if "window" in arguments else None,
         None if get("min_count") is None else _whole_number(get("min_count"), "min_count"),
+        get("counter"),
     )
     return _RUN(x, get("y"), get("where"), get("out", get("add")), *fields)
 
@@ -112,7 +118,8 @@ def _run(x: Array, y: Array, where: Array, start: Array, *fields: object) -> Arr
     if start is None or asked.what == "matmul":
         return library_of(x).run(asked.what, x, {**arguments, "add": start})
     out = start.clone(memory_format=torch.contiguous_format)
-    library_of(x).run(asked.what, x, {**arguments, "out": out, "bins": len(out)})
+    bins = {} if y is None else {"bins": len(out)}
+    library_of(x).run(asked.what, x, {**arguments, "out": out, **bins})
     return out
 
 
@@ -129,7 +136,7 @@ def _result_shape(asked: _Fields, x: Array, y: Array) -> Sequence[int]:
         if not -len(shape) <= axis < len(shape):
             raise AxisError(axis, len(shape), "reckon")
     axes = usual if asked.axis is None else [axis % len(shape) for axis in asked.axis]
-    if asked.what == "cumulative_sum" or asked.min_count is not None:
+    if asked.what in _KEEP_SHAPE or asked.min_count is not None:
         return list(shape)
     if asked.window is not None:
         dropped = asked.window - 1

@@ -1,22 +1,12 @@
 """Matrix products."""
 
-import math
-
 import numpy as np
 
 from ._calls import take, take_beside
 from ._labels import Label, check_labels, labels_of
 from ._libraries import quick_calls
+from ._numbers import NUMBERS, array_of_number
 from ._typing import Arguments, Array
-
-# Each type's significant bits, and the least magnitude that it rounds to infinity.
-_FORMATS = {
-    "float16": (11, 2**16 - 2**4),
-    "bfloat16": (8, 2**128 - 2**119),
-    "float32": (24, 2**128 - 2**103),
-    "complex64": (24, 2**128 - 2**103),
-    "float64": (53, 2**1024 - 2**970),
-}
 
 
 def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) -> Array:
@@ -38,7 +28,7 @@ def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) 
     library, x1 = take(x1)
     arrays = {"x": x1, "y": take_beside(library, x1, x2)}
     _check_labels(*labels, x1.ndim, arrays["y"].ndim)
-    is_number = type(add) in (bool, int, float, complex)
+    is_number = type(add) in NUMBERS
     if add is not None and not is_number:
         arrays["add"] = take_beside(library, x1, add)
     arrays = {name: _without_mask(each) for name, each in arrays.items()}
@@ -49,20 +39,8 @@ def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) 
     if is_number:
         if type(add) is complex and dtype is None and not name.startswith("complex"):
             name = "complex128" if name == "float64" else "complex64"
-        _check_number(add, name)
-        device = getattr(x1, "device", None)
-        arrays["add"] = library.xp.asarray(add, dtype=library.dtypes[name], device=device)
+        arrays["add"] = array_of_number(library, add, name, x1)
     return library.compute("matmul", arrays.pop("x"), {**arrays, "dtype": name})
-
-
-def _check_number(number: complex, name: str) -> None:
-    """Raises if the type would round an integer, or has no finite value near the number."""
-    digits, limit = _FORMATS.get(name, _FORMATS["float64"])
-    if type(number) is complex and not name.startswith("complex"):
-        raise TypeError(f"reckon: a result of type {name} would lose the imaginary part")
-    is_rounded = type(number) is int and abs(number) >> digits >= (number & -number or 1)
-    if is_rounded or any(limit <= abs(x) < math.inf for x in (number.real, number.imag)):
-        raise ValueError(f"reckon: the result's type, {name}, cannot hold the addend {number}")
 
 
 def _without_mask(x: Array) -> Array:
