@@ -137,7 +137,9 @@ struct move_and_weigh_natively {
   __device__ void operator()(std::size_t i, particle_filter::const_floats old,
                              particle_filter::floats moved, particle_filter::floats weight) const {
     const std::uint64_t bits = random.bits(i);
-    const auto uniform = [](std::uint64_t own) { return static_cast<float>(static_cast<int>(own >> 40) + 1) * 0x1p-24f; };
+    const auto uniform = [](std::uint64_t own) {
+      return static_cast<float>(static_cast<int>(own >> 40) + 1) * 0x1p-24f;
+    };
     const float noise = sqrtf(-2 * logf(uniform(bits))) * sinpif(2 * uniform(bits << 24));
     const float x = fmaf(particle_filter::decay, old[i], noise);
     moved[i] = x;
@@ -154,8 +156,8 @@ inline void run_twin(particle_filter::filter& p, cub_calls& cub) {
 
   for (std::size_t step = 0; step < p.readings.size(); ++step) {
     const reckon::random_numbers random(3, step);
-    reckon::for_each_index(n, move_and_weigh_natively{random, p.readings[step]}, p.particles, p.moved,
-                           p.weight);
+    reckon::for_each_index(n, move_and_weigh_natively{random, p.readings[step]}, p.particles,
+                           p.moved, p.weight);
     cub.scan(p.weight.data(), n, p.running.data());
     cub.sum(thrust::make_transform_iterator(thrust::counting_iterator<int>(0), share), n,
             p.estimate.data() + step);

@@ -32,8 +32,8 @@ struct draw {
                                      floats coordinates) const {
     const std::size_t p = numbers[i / dimensions];
     const std::size_t j = i % dimensions;
-    coordinates[i] = true_centre(p % clusters, j) +
-                     reckon::random_numbers(2).normal<float>(p * dimensions + j);
+    coordinates[i] =
+        true_centre(p % clusters, j) + reckon::random_numbers(2).normal<float>(p * dimensions + j);
   }
 };
 

@@ -25,7 +25,8 @@ struct sample {
 
 template <class Backend>
 reckon::summary<double> estimate(std::size_t samples) {
-  return reckon::summarize(reckon::map(sample{reckon::random_numbers(2718)}, reckon::indices<Backend>(samples)));
+  return reckon::summarize(
+      reckon::map(sample{reckon::random_numbers(2718)}, reckon::indices<Backend>(samples)));
 }
 
 int main() try {

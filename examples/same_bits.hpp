@@ -44,7 +44,8 @@ struct hash_of {
     requires(std::convertible_to<Values, double> && ...)
   RECKON_HOST_DEVICE std::uint32_t operator()(Values... values) const {
     std::uint64_t hash = 0;
-    ((hash = reckon::random_numbers(hash).bits(std::bit_cast<std::uint64_t>(static_cast<double>(values)))),
+    ((hash = reckon::random_numbers(hash).bits(
+          std::bit_cast<std::uint64_t>(static_cast<double>(values)))),
      ...);
     return static_cast<std::uint32_t>(hash);
   }

@@ -55,7 +55,9 @@ def words(x: Real, count: int) -> list[str]:
 def long_constant(name: str, comment: str, x: Real) -> None:
     fraction, exponent = mp.frexp(x)
     print(f"/// {comment}\nRECKON_HOST_DEVICE constexpr long_float {name}() {{")
-    print(f"  return {{{{{', '.join(reversed(words(fraction, 4)))}}},\n          {exponent}, false}};")
+    print(
+        f"  return {{{{{', '.join(reversed(words(fraction, 4)))}}},\n          {exponent}, false}};"
+    )
     print("}\n")
 
 
@@ -147,7 +149,11 @@ def angles() -> None:
 
 def error_functions() -> None:
     slope = 2 / mp.sqrt(mp.pi)
-    constants("erf_start", "The first two terms of erf(x) / x, in parts.", [*parts(slope), *parts(-slope / 3)])
+    constants(
+        "erf_start",
+        "The first two terms of erf(x) / x, in parts.",
+        [*parts(slope), *parts(-slope / 3)],
+    )
     rest = [slope * (-1) ** n / (mp.factorial(n) * (2 * n + 1)) for n in range(2, 9)]
     constants("erf_rest", "Its next terms.", rest)
     columns: list[list[Sequence[Real]]] = [[] for _ in range(9)]

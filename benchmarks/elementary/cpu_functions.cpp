@@ -28,7 +28,9 @@ void add_functions() {
       });
     };
     const auto loop_of = [](const auto& function) {
-      return [function](auto& out, const auto&... x) { std::ranges::transform(x..., out.begin(), function); };
+      return [function](auto& out, const auto&... x) {
+        std::ranges::transform(x..., out.begin(), function);
+      };
     };
     add("reckon", [ours](auto& out, const auto&... x) { reckon::transform(x..., out, ours); });
     add("one_by_one", loop_of(ours));

@@ -37,7 +37,8 @@ concept takes_two = std::invocable<Function, float, float>;
 
 /// Returns normal numbers, or their exponentials for a function whose first input must be positive.
 template <class T>
-reckon::device_vector<T> inputs_for(std::string_view name, std::size_t count, std::uint64_t seed = 1) {
+reckon::device_vector<T> inputs_for(std::string_view name, std::size_t count,
+                                    std::uint64_t seed = 1) {
   reckon::device_vector<T> x(count, reckon::uninitialized);
   reckon::random_numbers(seed).fill_normal(x);
   if (name.starts_with("log") || name == "pow" || name == "rsqrt") {

@@ -5,8 +5,8 @@
 //     reckon::transform(x, out, reckon::math::log);      // on arrays; in vector lanes on a CPU
 //
 // Each takes float, double or a 16-bit type, and returns the same type. Special values are those of
-// IEEE 754, and every NaN that they return is the quiet one with no sign or payload. They do not set
-// errno, and say nothing through the floating-point flags.
+// IEEE 754, and every NaN that they return is the quiet one with no sign or payload. They do not
+// set errno, and say nothing through the floating-point flags.
 //
 // This header also brings logsumexp, softmax and log_softmax, which are described in softmax.hpp.
 #pragma once
@@ -20,8 +20,9 @@
 #include <reckon/softmax.hpp>
 
 // Device code can use only an object that has this mark.
-#define RECKON_DETAIL_FUNCTION(name, ...) \
-  RECKON_DETAIL_DEVICE_ELSE_HOST(static __device__, inline) constexpr detail::elementary::function_object<detail::elementary::__VA_ARGS__> name {}
+#define RECKON_DETAIL_FUNCTION(name, ...)                                                          \
+  RECKON_DETAIL_DEVICE_ELSE_HOST(static __device__, inline)                                        \
+  constexpr detail::elementary::function_object<detail::elementary::__VA_ARGS__> name {}
 
 namespace reckon::math {
 

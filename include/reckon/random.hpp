@@ -18,7 +18,8 @@ namespace reckon {
 class random_numbers {
 public:
   /// Different seeds are independent, and so are different sequences.
-  RECKON_HOST_DEVICE constexpr explicit random_numbers(std::uint64_t seed, std::uint64_t sequence = 0)
+  RECKON_HOST_DEVICE constexpr explicit random_numbers(std::uint64_t seed,
+                                                       std::uint64_t sequence = 0)
       : seed_(seed), sequence_(sequence) {}
 
   /// Returns words 2i (the low half) and 2i + 1 of Philox4x32-10. For sequence 0 and a seed of 32
@@ -63,13 +64,16 @@ private:
   RECKON_DETAIL_LOCAL void fill(detail::call_name call, Out&& out, std::uint64_t first) const {
     if constexpr (detail::require_elementwise<Out>()) {
       using element = detail::value_of<Out>;
-      static_assert(detail::floating<element>, "reckon: random numbers fill an array of float, double or a "
-                                               "16-bit type; for integers, map bits(i) over indices");
+      static_assert(detail::floating<element>,
+                    "reckon: random numbers fill an array of float, double or a "
+                    "16-bit type; for integers, map bits(i) over indices");
       if constexpr (detail::floating<element>) {
         const auto target = detail::operand_of(call, out, true);
-        const detail::elementary::fill_pairs<Distribution, element> pairs{seed_, sequence_, first, target.data, target.size};
+        const detail::elementary::fill_pairs<Distribution, element> pairs{seed_, sequence_, first,
+                                                                          target.data, target.size};
         if (target.size != 0) {
-          detail::kernels<detail::backend_of<Out>>::for_each_index(call, target.where, pairs.count(), pairs);
+          detail::kernels<detail::backend_of<Out>>::for_each_index(call, target.where,
+                                                                   pairs.count(), pairs);
         }
       }
     }

@@ -25,7 +25,8 @@ void apply(const job& work, const stream<Backend>& on) {
     if constexpr (std::invocable<Function, T>) {
       reckon::transform(span_of<const T>(work.x, on), out, function);
     } else {
-      reckon::transform(span_of<const T>(work.x, on), span_of<const T>(work.second(), on), out, function);
+      reckon::transform(span_of<const T>(work.x, on), span_of<const T>(work.second(), on), out,
+                        function);
     }
   };
   if_asked(operation::exp, math::exp);

@@ -154,7 +154,8 @@ struct job {
   /// With `window`, this chooses a window that ends at each element. It leaves out NaNs, and gives
   /// NaN if it has fewer elements than this.
   std::optional<std::int64_t> min_count;
-  std::array<std::uint64_t, 3> counter{}; ///< for random numbers: the seed, the sequence and the first index
+  std::array<std::uint64_t, 3>
+      counter{}; ///< for random numbers: the seed, the sequence and the first index
   std::size_t before = 0;
   std::size_t after = 0;
   /// Whether an integer result that does not fit `out` becomes the nearest one that does. Otherwise

@@ -1,4 +1,5 @@
-// Brings the arrays of an elementary function, a softmax or random numbers to a form that is compiled.
+// Brings the arrays of an elementary function, a softmax or random numbers to a form that is
+// compiled.
 #pragma once
 
 #include "back_end.hpp"

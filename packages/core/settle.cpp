@@ -167,7 +167,8 @@ extents result_shape(const job& work) {
   for (std::size_t k = 0; k < work.x.rank(); ++k) {
     const std::size_t extent = work.x.shape[k];
     if ((work.reduced >> k & 1) == 0 || work.groups == grouping::windows_around ||
-        work.what == operation::cumulative_sum || work.what == operation::softmax || work.what == operation::log_softmax) {
+        work.what == operation::cumulative_sum || work.what == operation::softmax ||
+        work.what == operation::log_softmax) {
       shape.push_back(extent);
     } else if (work.groups == grouping::windows) {
       shape.push_back(extent - std::min(extent, work.after));

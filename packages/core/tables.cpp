@@ -32,8 +32,8 @@ const auto& row_named(const Table& table, std::string_view name) {
 bool takes_complex(operation what) {
   const family group = family_of(what);
   return what == operation::mean || what == operation::dot ||
-         (!is_elementary(what) && group != family::moment && group != family::pair && group != family::extreme &&
-          group != family::position);
+         (!is_elementary(what) && group != family::moment && group != family::pair &&
+          group != family::extreme && group != family::position);
 }
 
 } // namespace

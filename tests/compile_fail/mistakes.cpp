@@ -5,7 +5,9 @@
 #ifndef __CUDACC__ // nvcc is slow to compile these headers
 #include <reckon/by_key.hpp>
 #include <reckon/cub.hpp>
+#include <reckon/math.hpp>
 #include <reckon/matmul.hpp>
+#include <reckon/random.hpp>
 #endif
 
 #include <complex>
@@ -274,6 +276,14 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::matmul(f, f, reckon::row_major(constant, 1, 1));
 #elif defined(MATMUL_INTO) // matmul's output is an array that is not const
   reckon::matmul(f, f, reckon::into(f));
+#elif defined(POW_OF_TWO_TYPES) // two inputs have one type
+  f.set(0, reckon::math::pow(0.5F, 2));
+#elif defined(SOFTMAX_NARROWS) // their results have the same type
+  reckon::softmax(d, f);
+#elif defined(LOGSUMEXP_OF_WINDOWS) // logsumexp does not take windows or by_key
+  reckon::logsumexp(reckon::windows(d, 2), reckon::into(d));
+#elif defined(RANDOM_INTEGERS) // for integers, map bits(i) over indices
+  reckon::random_numbers(1).fill_uniform(device_span<int>());
 #elif defined(GXX_SCALE) // this call starts a GPU kernel, so compile this file with nvcc
   reckon::scale(f, 2);
 #elif defined(GXX_LAUNCH) // this call starts a GPU kernel, so compile this file with nvcc
@@ -304,6 +314,9 @@ void mistakes(floats& f, doubles& d, const floats& constant, std::vector<float>&
   reckon::cumulative_sum(reckon::rows(reckon::row_major(f, 3, 1)), d);
   reckon::sum(reckon::windows(d, 2), reckon::into(d));
   reckon::matmul_add(f, constant, f, reckon::row_major(d, 1, 1));
+  f.set(0, reckon::math::pow(0.5F, 2.0F));
+  reckon::softmax(d, d);
+  reckon::random_numbers(1).fill_uniform(f);
 #endif
   take(constant.clone());
   reckon::copy(on_cpu.to_host(), f);

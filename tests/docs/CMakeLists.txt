@@ -5,7 +5,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 include_directories(SYSTEM ${CMAKE_CURRENT_BINARY_DIR})
 
 file(CONFIGURE OUTPUT readme.cu CONTENT "#include <README_1.inc>\n")
-foreach(source ${CMAKE_CURRENT_BINARY_DIR}/readme.cu guide.cu products.cu)
+foreach(source ${CMAKE_CURRENT_BINARY_DIR}/readme.cu functions.cu guide.cu products.cu)
   cmake_path(GET source STEM name)
   foreach(backend ${reckon_backends})
     reckon_add_portable(${name} ${backend} ${source})

@@ -32,9 +32,11 @@ struct examine {
 };
 
 template <class Backend, class Function, std::size_t Inputs>
-std::vector<findings> findings_for(own::function_object<Function, Inputs> /*function*/, const std::vector<oracle::arguments>& inputs) {
+std::vector<findings> findings_for(own::function_object<Function, Inputs> /*function*/,
+                                   const std::vector<oracle::arguments>& inputs) {
   reckon::device_vector<findings, Backend> out(inputs.size(), reckon::uninitialized);
-  reckon::transform(reckon::device_vector<oracle::arguments, Backend>(inputs), out, examine<Function, Inputs == 2>{});
+  reckon::transform(reckon::device_vector<oracle::arguments, Backend>(inputs), out,
+                    examine<Function, Inputs == 2>{});
   return out.to_host();
 }
 
@@ -75,8 +77,10 @@ BACKEND_TEST("a rough estimate is within its bound", "[math]") {
     for (std::size_t i = 0; i < all.size(); ++i) {
       // Beyond these, an input may be moved to another whose result rounds alike.
       const double value = all[i].rough.value.at[0];
-      if (std::fabs(value) > 0x1p-160 && std::fabs(value) < 0x1p130 && (name != "erf" || std::fabs(inputs[i].first) <= 4)) {
-        worst.note(inputs[i], oracle::function_error(name, inputs[i], {&value, 1}), std::fabs(value) * (all[i].rough.error.at[0] - 0x1p-51));
+      if (std::fabs(value) > 0x1p-160 && std::fabs(value) < 0x1p130 &&
+          (name != "erf" || std::fabs(inputs[i].first) <= 4)) {
+        worst.note(inputs[i], oracle::function_error(name, inputs[i], {&value, 1}),
+                   std::fabs(value) * (all[i].rough.error.at[0] - 0x1p-51));
       }
     }
     worst.check(name, "rough");
@@ -101,8 +105,11 @@ BACKEND_TEST("a precise estimate and the slow path are within their bounds", "[m
       if (std::abs(found.exponent) > 1200) {
         continue;
       }
-      if (const double parts[] = {value.high.at[0], value.low.at[0]}; !std::isnan(parts[0] + parts[1] + error.at[0])) {
-        precise.note(inputs[i], oracle::function_error(name, inputs[i], parts, static_cast<int>(twos.at[0])), error.at[0]);
+      if (const double parts[] = {value.high.at[0], value.low.at[0]};
+          !std::isnan(parts[0] + parts[1] + error.at[0])) {
+        precise.note(inputs[i],
+                     oracle::function_error(name, inputs[i], parts, static_cast<int>(twos.at[0])),
+                     error.at[0]);
       }
       std::vector<double> parts;
       for (int half = 0; half < 8; ++half) {

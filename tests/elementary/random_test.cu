@@ -15,9 +15,11 @@ using reckon::detail::to_format;
 using reckon::detail::elementary::philox;
 
 // Random123's known answers, and the one that C++26 requires of the 10,000th output.
-static_assert(philox({0, 0}, 0).low == 0xe169c58d'6627e8d5 && philox({0, 0}, 0).high == 0x9b00dbd8'bc57ac4c);
+static_assert(philox({0, 0}, 0).low == 0xe169c58d'6627e8d5 &&
+              philox({0, 0}, 0).high == 0x9b00dbd8'bc57ac4c);
 static_assert(philox({~0ULL, ~0ULL}, ~0ULL).low == 0x41c83b0e'408f276d);
-static_assert(philox({0x85a308d3'243f6a88, 0x03707344'13198a2e}, 0x299f31d0'a4093822).high == 0x24126ea1'5001e420);
+static_assert(philox({0x85a308d3'243f6a88, 0x03707344'13198a2e}, 0x299f31d0'a4093822).high ==
+              0x24126ea1'5001e420);
 static_assert(random_numbers(20111115).bits(4999) >> 32 == 1955073260);
 
 /// The formulas of the manual.
@@ -30,11 +32,16 @@ std::pair<T, T> as_documented(std::uint64_t seed, std::uint64_t sequence, std::u
   const testing::default_environment environment;
   const auto plain = philox({(2ULL << 62) + i / 2, sequence}, seed);
   constexpr int precision = testing::format_of<T>.precision;
-  const double uniform = std::ldexp(static_cast<double>((i % 2 == 0 ? plain.low : plain.high) >> (64 - precision)), -precision);
+  const double uniform = std::ldexp(
+      static_cast<double>((i % 2 == 0 ? plain.low : plain.high) >> (64 - precision)), -precision);
   const auto [a, b] = philox({(3ULL << 62) + i / 2, sequence}, seed);
-  const double radius = step("sqrt", -2 * step("log", to_format<double>(to_format<term>(a | 1)) * 0x1p-64));
-  const double angle = step("multiply", to_format<double>(to_format<term>(static_cast<std::int64_t>(b))) * 0x1p-63, std::numbers::pi_v<term>);
-  return {to_format<T>(uniform), to_format<T>(step("multiply", radius, step(i % 2 == 0 ? "cos" : "sin", angle)))};
+  const double radius =
+      step("sqrt", -2 * step("log", to_format<double>(to_format<term>(a | 1)) * 0x1p-64));
+  const double angle =
+      step("multiply", to_format<double>(to_format<term>(static_cast<std::int64_t>(b))) * 0x1p-63,
+           std::numbers::pi_v<term>);
+  return {to_format<T>(uniform),
+          to_format<T>(step("multiply", radius, step(i % 2 == 0 ? "cos" : "sin", angle)))};
 }
 
 template <class Backend, class T>
@@ -65,11 +72,13 @@ BACKEND_TEST("random numbers follow their formulas", "[random]") {
   check_formulas<TestType, float>();
   check_formulas<TestType, double>();
   check_formulas<TestType, reckon::float16>();
-  CHECK(std::fabs(random_numbers(1).normal<double>(0) - 0.9759804658) < 1e-10); // which no release may change
+  CHECK(std::fabs(random_numbers(1).normal<double>(0) - 0.9759804658) <
+        1e-10); // which no release may change
 }
 
 /// Returns how many standard deviations Pearson's statistic lies above its mean.
-inline double misfit(const std::vector<double>& counts, const std::vector<double>& chances, std::size_t draws) {
+inline double misfit(const std::vector<double>& counts, const std::vector<double>& chances,
+                     std::size_t draws) {
   double statistic = 0;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const double mean = chances[i] * static_cast<double>(draws);
@@ -96,7 +105,8 @@ BACKEND_TEST("normal numbers have the right shape, far into both tails", "[rando
   for (int i = -1; i <= 24; ++i) {
     const in_bin bin{i < 0 ? -100 : reach * (i - 12) / 12, i == 24 ? 100 : reach * (i - 11) / 12};
     counts.push_back(static_cast<double>(reckon::sum(reckon::map(bin, x))));
-    chances.push_back((std::erfc(bin.low / std::numbers::sqrt2) - std::erfc(bin.high / std::numbers::sqrt2)) / 2);
+    chances.push_back(
+        (std::erfc(bin.low / std::numbers::sqrt2) - std::erfc(bin.high / std::numbers::sqrt2)) / 2);
   }
   CHECK(std::fabs(misfit(counts, chances, x.size())) < 3.5);
 }
@@ -112,8 +122,9 @@ BACKEND_TEST("neighbours, distributions, seeds and sequences are independent", "
     }
     return all;
   };
-  std::vector all{drawn(random_numbers(1), false, 0), drawn(random_numbers(1), false, 1), drawn(random_numbers(1), true, 0),
-                  drawn(random_numbers(1), true, 1),  drawn(random_numbers(2), true, 0),  drawn(random_numbers(1, 1), true, 0)};
+  std::vector all{drawn(random_numbers(1), false, 0), drawn(random_numbers(1), false, 1),
+                  drawn(random_numbers(1), true, 0),  drawn(random_numbers(1), true, 1),
+                  drawn(random_numbers(2), true, 0),  drawn(random_numbers(1, 1), true, 0)};
   all.emplace_back();
   for (std::size_t i = 0; i < draws; ++i) {
     all.back().push_back(static_cast<double>(random_numbers(1).bits(i) >> 11) * 0x1p-53);
@@ -122,7 +133,8 @@ BACKEND_TEST("neighbours, distributions, seeds and sequences are independent", "
     for (std::size_t b = 0; b < a; ++b) {
       std::vector<double> counts(256);
       for (std::size_t i = 0; i < draws; i += 2) { // so that no two pairs share a number
-        ++counts[static_cast<std::size_t>(all[a][i] * 16) * 16 + static_cast<std::size_t>(all[b][i] * 16)];
+        ++counts[static_cast<std::size_t>(all[a][i] * 16) * 16 +
+                 static_cast<std::size_t>(all[b][i] * 16)];
       }
       CAPTURE(a, b);
       CHECK(std::fabs(misfit(counts, std::vector(256, 1.0 / 256), draws / 2)) < 4);

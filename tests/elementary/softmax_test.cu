@@ -12,7 +12,8 @@ using reckon::device_vector;
 using testing::same_bytes;
 
 template <class T>
-const T minus_infinity = reckon::detail::from_bits<T>(reckon::detail::ieee<T>::infinity | reckon::detail::ieee<T>::sign_bit);
+const T minus_infinity = reckon::detail::from_bits<T>(reckon::detail::ieee<T>::infinity |
+                                                      reckon::detail::ieee<T>::sign_bit);
 
 template <class T>
 struct expected {
@@ -26,7 +27,8 @@ struct expected {
     using reckon::detail::to_format;
     const testing::default_environment environment;
     const auto step = [](std::string_view name, term a, term b = 0) {
-      return to_format<term>(oracle::function_value(name, {to_format<double>(a), to_format<double>(b)}, testing::format_of<term>));
+      return to_format<term>(oracle::function_value(
+          name, {to_format<double>(a), to_format<double>(b)}, testing::format_of<term>));
     };
     term top = minus_infinity<term>;
     for (const T each : line) {
@@ -42,7 +44,8 @@ struct expected {
     totals.push_back(to_format<T>(reckon::detail::is_finite(top) ? step("add", top, log) : top));
     for (std::size_t i = 0; i < line.size(); ++i) {
       shares.push_back(to_format<T>(step("divide", weights[i], sum)));
-      log_shares.push_back(to_format<T>(step("subtract", step("subtract", to_format<term>(line[i]), top), log)));
+      log_shares.push_back(
+          to_format<T>(step("subtract", step("subtract", to_format<term>(line[i]), top), log)));
     }
   }
 };
@@ -56,19 +59,24 @@ expected<T> of_rows(const std::vector<T>& all, std::size_t rows) {
   return made;
 }
 
-/// Rows take turns: ordinary, wide, masked, with one far above the rest, all equal, and with a special value.
+/// Rows take turns: ordinary, wide, masked, with one far above the rest, all equal, and with a
+/// special value.
 template <class T>
 std::vector<T> logits(std::size_t rows, std::size_t length) {
-  const auto normal = testing::make_elements<double>(testing::family::normal, rows * length, length);
+  const auto normal =
+      testing::make_elements<double>(testing::family::normal, rows * length, length);
   std::vector<T> all;
   for (std::size_t i = 0; i < normal.size(); ++i) {
     const std::size_t kind = i / length % 8;
     const bool is_chosen = i % length == length / 2;
-    const double x = kind == 1 ? 60 * normal[i] : kind == 3 && is_chosen ? 40 : kind == 4 ? 0.25 : normal[i];
+    const double x = kind == 1                ? 60 * normal[i]
+                     : kind == 3 && is_chosen ? 40
+                     : kind == 4              ? 0.25
+                                              : normal[i];
     all.push_back(kind == 7 || (kind == 2 && i % 3 == 0) ? minus_infinity<T>
-                  : kind == 5 && is_chosen               ? reckon::detail::negated(minus_infinity<T>)
-                  : kind == 6 && is_chosen               ? reckon::detail::canonical_nan<T>()
-                                                         : reckon::detail::to_format<T>(x));
+                  : kind == 5 && is_chosen ? reckon::detail::negated(minus_infinity<T>)
+                  : kind == 6 && is_chosen ? reckon::detail::canonical_nan<T>()
+                                           : reckon::detail::to_format<T>(x));
   }
   return all;
 }
@@ -119,7 +127,8 @@ BACKEND_TEST("rows and columns follow the formulas", "[math][kernels]") {
 }
 
 BACKEND_TEST("many rows, and a long one, have the bits of the general way", "[math]") {
-  for (const auto& [rows, length] : {std::pair{5000U, 130U}, std::pair{600U, 2051U}, std::pair{2U, 300'001U}}) {
+  for (const auto& [rows, length] :
+       {std::pair{5000U, 130U}, std::pair{600U, 2051U}, std::pair{2U, 300'001U}}) {
     const auto all = logits<float>(rows, length);
     const device_vector<float, TestType> x(all);
     const device_vector<float, TestType> turned(transposed(all, rows));
@@ -133,12 +142,15 @@ BACKEND_TEST("many rows, and a long one, have the bits of the general way", "[ma
 
 BACKEND_TEST("a small total keeps its digits, and a near tie is decided", "[math]") {
   // In the last two, the first weights add up to a tie, and the last is too small for bounds.
-  for (const std::vector<float>& line : {std::vector{20.0F, 0.0F, 1.0F}, std::vector{0.0F, -45.0F}, std::vector{0.0F, -0x3p-24F, -90.0F}, std::vector{0.0F, 0.0F, -0x3p-24F, -90.0F}}) {
+  for (const std::vector<float>& line :
+       {std::vector{20.0F, 0.0F, 1.0F}, std::vector{0.0F, -45.0F},
+        std::vector{0.0F, -0x3p-24F, -90.0F}, std::vector{0.0F, 0.0F, -0x3p-24F, -90.0F}}) {
     const device_vector<float, TestType> x(line);
     check<TestType>(x, of_rows(line, 1));
   }
   CHECK(std::fabs(reckon::logsumexp(std::vector{0.0F, -45.0F}) / 2.8625e-20F - 1) < 1e-4F);
-  CHECK(testing::bits(reckon::logsumexp(device_vector<float, TestType>())) == testing::bits(minus_infinity<float>));
+  CHECK(testing::bits(reckon::logsumexp(device_vector<float, TestType>())) ==
+        testing::bits(minus_infinity<float>));
 }
 
 struct is_large {
@@ -165,16 +177,21 @@ BACKEND_TEST("segments, batches and gathers are taken, and bad offsets are not h
   right.shares.push_back(nan);
   right.log_shares.push_back(nan);
   check<TestType>(reckon::segments(x, offsets), right);
-  CHECK(same_bytes(reckon::logsumexp(reckon::batch(x.subspan(1, 3), x.first(0), x.subspan(4, 7))), right.totals));
-  CHECK(reckon::logsumexp(reckon::gather(x, offsets)) == of_rows(std::vector{all[1], all[4], all[4], all[11]}, 1).totals[0]);
+  CHECK(same_bytes(reckon::logsumexp(reckon::batch(x.subspan(1, 3), x.first(0), x.subspan(4, 7))),
+                   right.totals));
+  CHECK(reckon::logsumexp(reckon::gather(x, offsets)) ==
+        of_rows(std::vector{all[1], all[4], all[4], all[11]}, 1).totals[0]);
 
   offsets.set(2, 2);
   device_vector<float, TestType> out(all.size());
   reckon::softmax(reckon::segments(x, offsets), out);
   CHECK(same_bytes(out.to_host(), std::vector(all.size(), nan)));
-  testing::check_throws<reckon::size_error>([&] { return reckon::logsumexp(reckon::segments(x, offsets)); }, {"logsumexp", "segment 1"});
-  testing::check_throws<reckon::size_error>([&] { reckon::softmax(x, out.first(3)); }, {"softmax", "12", "3"});
-  testing::check_throws<std::invalid_argument>([&] { reckon::softmax(out.first(3), out.subspan(1, 3)); }, {"overlaps"});
+  testing::check_throws<reckon::size_error>(
+      [&] { return reckon::logsumexp(reckon::segments(x, offsets)); }, {"logsumexp", "segment 1"});
+  testing::check_throws<reckon::size_error>([&] { reckon::softmax(x, out.first(3)); },
+                                            {"softmax", "12", "3"});
+  testing::check_throws<std::invalid_argument>(
+      [&] { reckon::softmax(out.first(3), out.subspan(1, 3)); }, {"overlaps"});
 }
 
 } // namespace elementary_softmax

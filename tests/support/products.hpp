@@ -69,8 +69,8 @@ struct product_case {
 
   /// Returns a case in which nearly all that a bound allows for is really lost, and takes the sum
   /// across a tie. Each row ends in many equal terms that are just under some power of two. In some
-  /// row that is half a unit, or half the last place of a double. The odd columns scale all but the first term
-  /// down, so that their norms are small too.
+  /// row that is half a unit, or half the last place of a double. The odd columns scale all but the
+  /// first term down, so that their norms are small too.
   static product_case at_the_bounds() {
     constexpr int precision = reckon::detail::precision_of<Out>;
     constexpr std::size_t length = 256;
@@ -79,7 +79,8 @@ struct product_case {
     const auto scale = [](std::size_t line) { return line % 2 == 0 ? 1 : 0x1p-20; };
     for (std::size_t i = 0; i < made.left.size(); ++i) {
       const double small = std::ldexp(0.99, -precision - static_cast<int>(i / length / 2));
-      const double first[] = {1, std::ldexp(1, -precision) / scale(i / length), -0.75 * length * small};
+      const double first[] = {1, std::ldexp(1, -precision) / scale(i / length),
+                              -0.75 * length * small};
       made.left[i] = static_cast<T>(i % length < 3 ? first[i % length] : small);
     }
     for (std::size_t i = 0; i < made.right.size(); ++i) {

@@ -3,8 +3,10 @@
 #include <reckon/by_key.hpp>
 #include <reckon/cub.hpp>
 #include <reckon/dlpack.hpp>
+#include <reckon/math.hpp>
 #include <reckon/matmul.hpp>
 #include <reckon/mpi.hpp>
+#include <reckon/random.hpp>
 #include <reckon/reckon.hpp>
 #include <reckon/thrust.hpp>
 
@@ -84,6 +86,14 @@ double use_everything(DLManagedTensorVersioned* tensor, const std::vector<double
   reckon::weighted_mean(x, y, reckon::into(x));
   reckon::matmul(cube, y, x);
   reckon::matmul_add(reckon::row_major(z, 1, 3), z, z, z);
+  reckon::transform(x, x, [] __device__(double v) {
+    namespace math = reckon::math;
+    return math::pow(math::atan2(math::erf(v), math::erfc(v)),
+                     math::rsqrt(math::tanh(math::expm1(v))));
+  });
+  reckon::transform(halves, halves, reckon::math::exp);
+  reckon::log_softmax(reckon::rows(reckon::row_major(x, 2, 3)), x);
+  reckon::random_numbers(1).fill_normal(x);
   reckon::accumulator_vector<double> bins(6);
   reckon::for_each_index(
       6, [] __device__(std::size_t i, reckon::accumulator_span<double> own) { own.add(i, 0.5); },
@@ -96,6 +106,7 @@ double use_everything(DLManagedTensorVersioned* tensor, const std::vector<double
   const auto on_host = reckon::rows(reckon::row_major(host, 2, 3));
   total.add(reckon::dot(on_host, on_host)[reckon::argmin(host)]);
   reckon::matmul(host, host, smooth);
+  reckon::transform(host, smooth, reckon::math::log);
   const double result = reckon::summarize(table)[0].stddev + reckon::mean(z).real() +
                         total.value().mean + reckon::mpi::dot(x, y, MPI_COMM_WORLD) +
                         reckon::reduce(x, 1.0, [] __device__(double a, double b) { return a * b; });

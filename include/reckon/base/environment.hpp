@@ -65,8 +65,8 @@ void in_default_environment(const Work& work) {
   run_apart(work);
 }
 
-/// Returns work(), called in the default environment. It is for work so short that setting the modes
-/// would show, so it sets them only if it must, and may leave flags raised.
+/// Returns work(), called in the default environment. It is for work so short that setting the
+/// modes would show, so it sets them only if it must, and may leave flags raised.
 template <std::invocable Work>
 auto with_default_environment(const Work& work) {
   std::invoke_result_t<Work> result{};

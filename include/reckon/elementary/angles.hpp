@@ -20,7 +20,8 @@ namespace reckon::detail::elementary {
   uint128 product = 0;
   RECKON_DETAIL_UNROLL
   for (int i = 4; i >= 0; --i, product >>= 64) {
-    product += uint128{parts.significand} * (bits[i] << skipped % 64 | bits[i + 1] >> 1 >> (63 - skipped % 64));
+    product += uint128{parts.significand} *
+               (bits[i] << skipped % 64 | bits[i + 1] >> 1 >> (63 - skipped % 64));
     if (i < 4) {
       turns.words[3 - i] = static_cast<std::uint64_t>(product);
     }
@@ -42,7 +43,8 @@ struct sine_function {
   template <class D>
   RECKON_HOST_DEVICE static rough_estimate<D> rough(const D& x) {
     constexpr auto pi = tables::pi_in_parts();
-    const D rounded = IsCosine ? fused(x, std::numbers::inv_pi, 0.5) + integer_rounder : fused(x, std::numbers::inv_pi, integer_rounder);
+    const D rounded = IsCosine ? fused(x, std::numbers::inv_pi, 0.5) + integer_rounder
+                               : fused(x, std::numbers::inv_pi, integer_rounder);
     const D k = IsCosine ? rounded - integer_rounder - 0.5 : rounded - integer_rounder;
     const D r = fused(k, -pi.at[1], fused(k, -pi.at[0], x));
     const D value = (r ^ (rounded << 63)) * elementary::horner(r * r, tables::rough_sin());
@@ -54,11 +56,13 @@ struct sine_function {
   template <class D>
   RECKON_HOST_DEVICE static precise_estimate<D> precise(const D& any) {
     constexpr auto pi = tables::pi_in_parts();
-    const D x = elementary::only_if_below(any.magnitudes(), 0x1p36, IsCosine ? any : elementary::unless_tiny(any));
+    const D x = elementary::only_if_below(any.magnitudes(), 0x1p36,
+                                          IsCosine ? any : elementary::unless_tiny(any));
     const D rounded = fused(x, 128 * std::numbers::inv_pi, integer_rounder);
     const D k = rounded - integer_rounder;
     const auto sine_at = [&rounded](unsigned more) {
-      return elementary::looked_up(tables::sines(), rounded.bits_plus(IsCosine ? more + 64 : more) & 255);
+      return elementary::looked_up(tables::sines(),
+                                   rounded.bits_plus(IsCosine ? more + 64 : more) & 255);
     };
     // The first step is exact, since its result is a multiple of 2^-59 below 2^-6.
     const pair<D> second = elementary::exact_product(k, D(-pi.at[1] / 128));
@@ -69,16 +73,23 @@ struct sine_function {
     const D cube = half.high * r;
     constexpr terms<4> of_sine{{1.0 / 3, 1.0 / 30, 1.0 / 630, 1.0 / 22680}};
     constexpr terms<3> of_cosine{{1.0 / 6, 1.0 / 90, 1.0 / 2520}};
-    const pair<D> sin_r{r, fused(cube, elementary::horner(half.high, of_sine), fused(r_low, half.high, r_low))};
-    const pair<D> fall{half.high, fused(half.high * half.high, elementary::horner(half.high, of_cosine), fused(-r_low, r + r_low * 0.5, half.low))};
+    const pair<D> sin_r{
+        r, fused(cube, elementary::horner(half.high, of_sine), fused(r_low, half.high, r_low))};
+    const pair<D> fall{half.high,
+                       fused(half.high * half.high, elementary::horner(half.high, of_cosine),
+                             fused(-r_low, r + r_low * 0.5, half.low))};
     const pair<D> sine = sine_at(0);
     const pair<D> value = sine + sine_at(64) * sin_r + sine * fall;
     const D reducing = x.magnitudes() * 0x1p-140;
-    return {value, fused(cube.magnitudes(), 0x1p-50, fused(value.high.magnitudes(), 0x1p-80, reducing))};
+    return {value,
+            fused(cube.magnitudes(), 0x1p-50, fused(value.high.magnitudes(), 0x1p-80, reducing))};
   }
 
   RECKON_HOST_DEVICE static double special(double x) {
-    return !is_finite(x) ? not_a_number() : !is_negligible(x) ? undecided<double>() : IsCosine ? 1 : x;
+    return !is_finite(x)       ? not_a_number()
+           : !is_negligible(x) ? undecided<double>()
+           : IsCosine          ? 1
+                               : x;
   }
 
   RECKON_HOST_DEVICE static long_float slowly(double x) { return long_sine(x, IsCosine ? 1 : 0); }
@@ -109,7 +120,8 @@ struct atan2_function {
   RECKON_HOST_DEVICE static rough_estimate<D> rough(const D& y, const D& x) {
     const octant own(y, x);
     const D ratio = own.small * own.large.inverses();
-    const D angle = elementary::flipped(ratio, own.sign) * elementary::polynomial(ratio * ratio, tables::rough_atan());
+    const D angle = elementary::flipped(ratio, own.sign) *
+                    elementary::polynomial(ratio * ratio, tables::rough_atan());
     return {elementary::flipped(fused(own.quarters, std::numbers::pi / 2, angle), y)};
   }
 
@@ -122,18 +134,22 @@ struct atan2_function {
     const D a = elementary::unless_tiny(own.small);
     const D b = elementary::only_if_below(own.large, 0x1p300, own.large);
     const D ratio = a * b.inverses();
-    const D rounded = fused(if_below(ratio, 1, ratio, 1), 64, integer_rounder); // an index even for a NaN
+    const D rounded =
+        fused(if_below(ratio, 1, ratio, 1), 64, integer_rounder); // an index even for a NaN
     const D c = (rounded - integer_rounder) * (1.0 / 64);
     const pair<D> taken = elementary::exact_product(c, -b);
     const pair<D> left = elementary::exact_sum(a, taken.high);
-    const auto [t, t_low] = elementary::exact_sum(left.high, left.low + taken.low) / (pair<D>{b, 0} + elementary::exact_product(c, a));
+    const auto [t, t_low] = elementary::exact_sum(left.high, left.low + taken.low) /
+                            (pair<D>{b, 0} + elementary::exact_product(c, a));
 
     const D square = t * t;
     constexpr terms<5> higher{{-1.0 / 3, 1.0 / 5, -1.0 / 7, 1.0 / 9, -1.0 / 11}};
     const D cube = square * t;
-    const pair<D> angle = elementary::looked_up(tables::arctangents(), rounded & 127) +
-                          pair<D>{t, fused(cube, elementary::horner(square, higher), fused(-square, t_low, t_low))};
-    const pair<D> value = pair<D>{own.quarters * (pi.at[0] / 2), own.quarters * (pi.at[1] / 2)} + elementary::flipped(angle, own.sign);
+    const pair<D> angle =
+        elementary::looked_up(tables::arctangents(), rounded & 127) +
+        pair<D>{t, fused(cube, elementary::horner(square, higher), fused(-square, t_low, t_low))};
+    const pair<D> value = pair<D>{own.quarters * (pi.at[0] / 2), own.quarters * (pi.at[1] / 2)} +
+                          elementary::flipped(angle, own.sign);
     return {elementary::flipped(value, y), fused(cube.magnitudes(), 0x1p-51, value.high * 0x1p-97)};
   }
 
@@ -164,7 +180,8 @@ struct atan2_function {
       }
       angle = (angle * series(-(angle * angle), 36, {2, -1}, {2, 1})).scaled(3);
     }
-    angle = long_float::of(own.quarters.at[0]) * tables::long_pi().scaled(-1) + (has_sign(own.sign.at[0]) ? -angle : angle);
+    angle = long_float::of(own.quarters.at[0]) * tables::long_pi().scaled(-1) +
+            (has_sign(own.sign.at[0]) ? -angle : angle);
     return has_sign(y) ? -angle : angle;
   }
 };

@@ -1,5 +1,5 @@
-// The formulas that turn random bits into numbers. Users' results depend on them, so they must never
-// change. docs/functions.md states them.
+// The formulas that turn random bits into numbers. Users' results depend on them, so they must
+// never change. docs/functions.md states them.
 #pragma once
 
 #include <reckon/elementary/angles.hpp>
@@ -25,8 +25,10 @@ struct uniform_distribution {
     /// Each step is exact.
     RECKON_HOST_DEVICE T operator[](bool is_second) const {
       using term = term_type<T>;
-      const auto top = static_cast<std::make_signed_t<bits_of<term>>>((is_second ? bits.high : bits.low) >> (64 - precision_of<T>));
-      return converted<T>(static_cast<term>(top) * (term{1} / static_cast<term>(std::int64_t{1} << precision_of<T>)));
+      const auto top = static_cast<std::make_signed_t<bits_of<term>>>(
+          (is_second ? bits.high : bits.low) >> (64 - precision_of<T>));
+      return converted<T>(static_cast<term>(top) *
+                          (term{1} / static_cast<term>(std::int64_t{1} << precision_of<T>)));
     }
   };
 };
@@ -42,17 +44,22 @@ struct normal_distribution {
     term angle;
 
     RECKON_HOST_DEVICE explicit numbers(philox_block bits)
-        : radius(elementary::root_of(elementary::multiplied(term{-2}, elementary::evaluated<log_function>(fraction(bits.low | 1))))),
-          angle(elementary::multiplied(fraction(static_cast<std::int64_t>(bits.high)), 2 * std::numbers::pi_v<term>)) {}
+        : radius(elementary::root_of(elementary::multiplied(
+              term{-2}, elementary::evaluated<log_function>(fraction(bits.low | 1))))),
+          angle(elementary::multiplied(fraction(static_cast<std::int64_t>(bits.high)),
+                                       2 * std::numbers::pi_v<term>)) {}
 
     RECKON_HOST_DEVICE T operator[](bool is_second) const {
-      return converted<T>(elementary::multiplied(radius, is_second ? elementary::evaluated<sine_function<false>>(angle) : elementary::evaluated<sine_function<true>>(angle)));
+      return converted<T>(elementary::multiplied(
+          radius, is_second ? elementary::evaluated<sine_function<false>>(angle)
+                            : elementary::evaluated<sine_function<true>>(angle)));
     }
 
   private:
     template <std::integral Whole>
     RECKON_HOST_DEVICE static term fraction(Whole bits) {
-      return elementary::multiplied(opaque(static_cast<term>(opaque(bits))), static_cast<term>(0x1p-64));
+      return elementary::multiplied(opaque(static_cast<term>(opaque(bits))),
+                                    static_cast<term>(0x1p-64));
     }
   };
 };
@@ -63,7 +70,8 @@ inline constexpr std::uint64_t random_period = std::uint64_t{1} << 63;
 /// Returns the numbers 2j and 2j + 1 that include number i.
 template <class Distribution, floating T>
 RECKON_HOST_DEVICE auto pair_with(std::uint64_t i, std::uint64_t seed, std::uint64_t sequence) {
-  return typename Distribution::template numbers<T>(philox({Distribution::part + i % random_period / 2, sequence}, seed));
+  return typename Distribution::template numbers<T>(
+      philox({Distribution::part + i % random_period / 2, sequence}, seed));
 }
 
 /// Writes the numbers that come from one block.

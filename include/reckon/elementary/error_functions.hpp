@@ -13,7 +13,8 @@ RECKON_DETAIL_ANY_SPACE
 template <class D>
 RECKON_HOST_DEVICE precise_estimate<D> precise_erfc(const D& x) {
   constexpr std::size_t intervals = 78;
-  const D rounded = (if_below(x, 28, x, 28) + 1).bits_plus(std::uint64_t{1} << 47) >> 48; // even for a NaN
+  const D rounded =
+      (if_below(x, 28, x, 28) + 1).bits_plus(std::uint64_t{1} << 47) >> 48; // even for a NaN
   const D interval = rounded.bits_plus(0 - std::uint64_t{1023 << 4});
   const D h = x - ((rounded << 48) - 1);
   const auto column = [&interval](std::size_t i) {
@@ -40,7 +41,8 @@ RECKON_DETAIL_ANY_SPACE
 template <class D>
 RECKON_HOST_DEVICE precise_estimate<D> taken_from(double whole, const precise_estimate<D>& erfc) {
   const D power = elementary::power_from(erfc.twos + integer_rounder);
-  return {pair<D>{whole, 0} + pair<D>{-erfc.value.high * power, -erfc.value.low * power}, fused(erfc.error, power, 0x1p-100)};
+  return {pair<D>{whole, 0} + pair<D>{-erfc.value.high * power, -erfc.value.low * power},
+          fused(erfc.error, power, 0x1p-100)};
 }
 
 /// Returns erf |x|, or erfc |x|, within 2^-200 of itself. |x| must be at most 28.
@@ -79,7 +81,8 @@ struct erf_function {
     return {x * elementary::polynomial(fused(x * 0.125, x, -1), tables::rough_erf())};
   }
 
-  /// 1 - erfc loses bits near zero, so there this takes the series, whose third term is below 2^-15.
+  /// 1 - erfc loses bits near zero, so there this takes the series, whose third term is below
+  /// 2^-15.
   RECKON_DETAIL_ANY_SPACE
   template <class D>
   RECKON_HOST_DEVICE static precise_estimate<D> precise(const D& any) {
@@ -87,15 +90,25 @@ struct erf_function {
     const D x = elementary::within(elementary::unless_tiny(any), 7).magnitudes();
     const precise_estimate<D> far = elementary::taken_from(1, elementary::precise_erfc(x));
     const pair<D> square = elementary::exact_product(x, x);
-    const pair<D> second{start.at[2], fused(square.high, elementary::horner(square.high, tables::erf_rest()), start.at[3])};
+    const pair<D> second{
+        start.at[2],
+        fused(square.high, elementary::horner(square.high, tables::erf_rest()), start.at[3])};
     const pair<D> near = (pair<D>{start.at[0], start.at[1]} + square * second) * x;
     const D near_error = x * fused(square.high * square.high, 0x1p-52, 0x1p-100);
-    const auto chosen = [&x](const D& if_near, const D& if_far) { return if_below(x, 0.125, if_near, if_far); };
-    return {elementary::flipped(pair<D>{chosen(near.high, far.value.high), chosen(near.low, far.value.low)}, any), chosen(near_error, far.error)};
+    const auto chosen = [&x](const D& if_near, const D& if_far) {
+      return if_below(x, 0.125, if_near, if_far);
+    };
+    return {elementary::flipped(
+                pair<D>{chosen(near.high, far.value.high), chosen(near.low, far.value.low)}, any),
+            chosen(near_error, far.error)};
   }
 
   RECKON_HOST_DEVICE static double special(double x) {
-    return is_nan(x) ? not_a_number() : is_zero(x) ? x : magnitude_bits(x) < to_bits(6.0) ? undecided<double>() : has_sign(x) ? -1 : 1;
+    return is_nan(x)                          ? not_a_number()
+           : is_zero(x)                       ? x
+           : magnitude_bits(x) < to_bits(6.0) ? undecided<double>()
+           : has_sign(x)                      ? -1
+                                              : 1;
   }
 
   RECKON_HOST_DEVICE static long_float slowly(double x) {
@@ -112,21 +125,30 @@ struct erfc_function {
   RECKON_HOST_DEVICE static rough_estimate<D> rough(const D& any) {
     const D x = elementary::within(any, 11).magnitudes();
     const D inverse = (x + 3).inverses();
-    const D value = rough_exponential(x * -x).value() * inverse * elementary::polynomial(fused(inverse, 8, -1.625), tables::rough_erfc());
+    const D value = rough_exponential(x * -x).value() * inverse *
+                    elementary::polynomial(fused(inverse, 8, -1.625), tables::rough_erfc());
     return {if_below(any, 0, 2 - value, value)};
   }
 
   RECKON_DETAIL_ANY_SPACE
   template <class D>
   RECKON_HOST_DEVICE static precise_estimate<D> precise(const D& x) {
-    const precise_estimate<D> right = elementary::precise_erfc(if_below(x, -7, 7, elementary::within(x, 28).magnitudes()));
+    const precise_estimate<D> right =
+        elementary::precise_erfc(if_below(x, -7, 7, elementary::within(x, 28).magnitudes()));
     const precise_estimate<D> left = elementary::taken_from(2, right);
-    const auto chosen = [&x](const D& if_left, const D& if_right) { return if_below(x, 0, if_left, if_right); };
-    return {{chosen(left.value.high, right.value.high), chosen(left.value.low, right.value.low)}, chosen(left.error, right.error), chosen(0, right.twos)};
+    const auto chosen = [&x](const D& if_left, const D& if_right) {
+      return if_below(x, 0, if_left, if_right);
+    };
+    return {{chosen(left.value.high, right.value.high), chosen(left.value.low, right.value.low)},
+            chosen(left.error, right.error),
+            chosen(0, right.twos)};
   }
 
   RECKON_HOST_DEVICE static double special(double x) {
-    return is_nan(x) ? not_a_number() : is_below(x, -6) ? 2 : is_below(27.5, x) ? 0 : undecided<double>();
+    return is_nan(x)           ? not_a_number()
+           : is_below(x, -6)   ? 2
+           : is_below(27.5, x) ? 0
+                               : undecided<double>();
   }
 
   RECKON_HOST_DEVICE static long_float slowly(double x) {

@@ -1,7 +1,8 @@
 // What each function must provide, and how its estimates become a correctly rounded result.
 //
 // A function is a struct of four static members, which all take doubles. The first two have no
-// branch, so that they also run in vector lanes, and give a NaN for any input that they cannot take.
+// branch, so that they also run in vector lanes, and give a NaN for any input that they cannot
+// take.
 //
 //     rough    a rough_estimate, which nearly always decides a float or a shorter type
 //     precise  a precise_estimate, which nearly always decides a double
@@ -22,8 +23,8 @@ struct rough_estimate {
   D error = 0x1p-40;
 };
 
-/// The result is within `error` of the value, both times 2^twos. If `twos` is not zero, the value is
-/// from 2^-20 to 4 in magnitude.
+/// The result is within `error` of the value, both times 2^twos. If `twos` is not zero, the value
+/// is from 2^-20 to 4 in magnitude.
 template <class D>
 struct precise_estimate {
   pair<D> value;
@@ -43,7 +44,8 @@ RECKON_HOST_DEVICE inline double infinity() { return from_bits<double>(ieee<doub
 /// Returns x where a < b, and a NaN elsewhere.
 RECKON_DETAIL_ANY_SPACE
 template <class D>
-RECKON_HOST_DEVICE D only_if_below(const std::type_identity_t<D>& a, const std::type_identity_t<D>& b, const D& x) {
+RECKON_HOST_DEVICE D only_if_below(const std::type_identity_t<D>& a,
+                                   const std::type_identity_t<D>& b, const D& x) {
   return if_below(a, b, x, not_a_number());
 }
 
@@ -62,7 +64,9 @@ RECKON_HOST_DEVICE D unless_tiny(const D& x) {
 }
 
 /// Whether x is so small that a function whose slope at zero is 1 rounds to x itself.
-RECKON_HOST_DEVICE inline bool is_negligible(double x) { return magnitude_bits(x) < to_bits(0x1p-55); }
+RECKON_HOST_DEVICE inline bool is_negligible(double x) {
+  return magnitude_bits(x) < to_bits(0x1p-55);
+}
 
 /// Returns 2^k, given k + integer_rounder.
 RECKON_DETAIL_ANY_SPACE
@@ -90,7 +94,8 @@ RECKON_HOST_DEVICE bounds<D> quick_bounds(const D& x, const More&... more) {
   } else {
     const precise_estimate<D> own = Function::precise(x, more...);
     const D scale = elementary::power_from(own.twos + integer_rounder);
-    const D value = elementary::settled(own) * elementary::only_if_below(own.twos.magnitudes(), 1000, scale);
+    const D value =
+        elementary::settled(own) * elementary::only_if_below(own.twos.magnitudes(), 1000, scale);
     return {value, value};
   }
 }
@@ -106,7 +111,8 @@ template <class Function, floating T, std::same_as<double>... Doubles>
     // A second rounding is right unless the first has landed on one of its ties.
     const long_float near = long_float::of(value).scaled(static_cast<int>(own.twos.at[0]));
     const T outer = round_to<T>(near.negative, near.words[3], near.exponent - 64, true);
-    if (to_bits(outer) == to_bits(round_scaled<T>(near.negative, near.words[3] - 1, near.exponent - 64))) {
+    if (to_bits(outer) ==
+        to_bits(round_scaled<T>(near.negative, near.words[3] - 1, near.exponent - 64))) {
       return outer;
     }
   }

@@ -49,7 +49,8 @@ struct precise_exponential {
     step = elementary::looked_up(tables::powers_of_two(), rounded & 63);
     twos = fused(steps - 31.5, 1.0 / 64, integer_rounder) - integer_rounder;
     // The steps have 17 bits, so the first part is exact.
-    const auto [r, r_low] = elementary::exact_sum(fused(steps, -ln2.at[0] / 64, x.high), fused(steps, -ln2.at[1] / 64, x.low));
+    const auto [r, r_low] = elementary::exact_sum(fused(steps, -ln2.at[0] / 64, x.high),
+                                                  fused(steps, -ln2.at[1] / 64, x.low));
     const pair<D> square = elementary::exact_product(r, r * 0.5);
     constexpr terms<6> higher{{1.0 / 3, 1.0 / 12, 1.0 / 60, 1.0 / 360, 1.0 / 2520, 1.0 / 20160}};
     const pair<D> sum = elementary::ordered_sum(r, square.high);
@@ -81,9 +82,11 @@ struct precise_exponential {
 }
 
 /// Returns e^x, or e^x - 1, within 2^-240 of e^x. |x| must be below 2000.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float long_exp(const long_float& x, bool less_one = false) {
+[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float long_exp(const long_float& x,
+                                                                bool less_one = false) {
   const double near = x.is_zero() ? 0 : x.rounded<double>();
-  const auto twos = static_cast<int>(subtract_nearest(add_nearest(multiply_nearest(near, std::numbers::log2e), integer_rounder), integer_rounder));
+  const auto twos = static_cast<int>(subtract_nearest(
+      add_nearest(multiply_nearest(near, std::numbers::log2e), integer_rounder), integer_rounder));
   const long_float rest = long_expm1(x - whole(twos) * tables::long_ln2());
   return less_one && twos == 0 ? rest : (whole(1) + rest).scaled(twos) - whole(less_one ? 1 : 0);
 }
@@ -103,7 +106,10 @@ struct exp_function {
   }
 
   RECKON_HOST_DEVICE static double special(double x) {
-    return is_nan(x) ? not_a_number() : magnitude_bits(x) < to_bits(750.0) ? undecided<double>() : has_sign(x) ? 0 : infinity();
+    return is_nan(x)                            ? not_a_number()
+           : magnitude_bits(x) < to_bits(750.0) ? undecided<double>()
+           : has_sign(x)                        ? 0
+                                                : infinity();
   }
 
   RECKON_HOST_DEVICE static long_float slowly(double x) { return long_exp(long_float::of(x)); }
@@ -131,7 +137,8 @@ struct expm1_function {
     const D power = elementary::power_from(e.twos + integer_rounder);
     const pair<D> start = elementary::exact_sum(e.step.high * power, D(-1));
     const pair<D> change = e.change();
-    const pair<D> value = pair<D>{start.high, fused(e.step.low, power, start.low)} + pair<D>{change.high * power, change.low * power};
+    const pair<D> value = pair<D>{start.high, fused(e.step.low, power, start.low)} +
+                          pair<D>{change.high * power, change.low * power};
     // Near zero, the only errors are those of the cubic term and of the low parts.
     const D near_zero = size * fused(size * size, 0x1p-52, 0x1p-100);
     return {value, if_below(size, 0x1p-8, near_zero, fused(power, 0x1p-73, 0x1p-100))};
@@ -141,7 +148,9 @@ struct expm1_function {
     return is_negligible(x) ? x : !is_nan(x) && is_below(x, -40) ? -1 : exp_function::special(x);
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) { return long_exp(long_float::of(x), true); }
+  RECKON_HOST_DEVICE static long_float slowly(double x) {
+    return long_exp(long_float::of(x), true);
+  }
 };
 
 /// tanh |x| = t / (t + 2), where t = expm1(2 |x|). From 20 on, it rounds to 1.
@@ -163,11 +172,16 @@ struct tanh_function {
     const pair<D> value = t / pair<D>{sum.high, sum.low + t.low};
     // The slope in t is 2 / (t + 2)^2, which is (1 - tanh)^2 / 2.
     const D gap = (1 + 0x1p-50) - value.high;
-    return {elementary::flipped(value, x), fused(own.error * 0.51, gap * gap, value.high * 0x1p-99)};
+    return {elementary::flipped(value, x),
+            fused(own.error * 0.51, gap * gap, value.high * 0x1p-99)};
   }
 
   RECKON_HOST_DEVICE static double special(double x) {
-    return is_nan(x) ? not_a_number() : is_negligible(x) ? x : magnitude_bits(x) < to_bits(20.0) ? undecided<double>() : has_sign(x) ? -1 : 1;
+    return is_nan(x)                           ? not_a_number()
+           : is_negligible(x)                  ? x
+           : magnitude_bits(x) < to_bits(20.0) ? undecided<double>()
+           : has_sign(x)                       ? -1
+                                               : 1;
   }
 
   RECKON_HOST_DEVICE static long_float slowly(double x) {

@@ -11,8 +11,10 @@ namespace reckon::detail::elementary {
 template <class Function, floating T, std::same_as<T>... Others>
 RECKON_HOST_DEVICE T evaluated(T x, Others... others) {
 #ifdef __CUDA_ARCH__
-  const auto [inner, outer] = elementary::quick_bounds<Function, T>(doubles<1>(as_double(x)), doubles<1>(as_double(others))...);
-  return elementary::from_bounds<Function, T>(inner.at[0], outer.at[0], as_double(x), as_double(others)...);
+  const auto [inner, outer] = elementary::quick_bounds<Function, T>(
+      doubles<1>(as_double(x)), doubles<1>(as_double(others))...);
+  return elementary::from_bounds<Function, T>(inner.at[0], outer.at[0], as_double(x),
+                                              as_double(others)...);
 #else
   return elementary::on_host<Function, T>(x, others...);
 #endif
@@ -21,14 +23,16 @@ RECKON_HOST_DEVICE T evaluated(T x, Others... others) {
 template <class First, class... Others>
 consteval bool require_arguments() {
   constexpr bool right = floating<First> && (std::same_as<First, Others> && ...);
-  static_assert(right, "reckon: a function in reckon::math takes float, double or a 16-bit type, and "
-                       "two inputs have one type; write 2.0f or 2.0 for 2");
+  static_assert(right,
+                "reckon: a function in reckon::math takes float, double or a 16-bit type, and "
+                "two inputs have one type; write 2.0f or 2.0 for 2");
   return right;
 }
 
 template <class Function, std::size_t Inputs = 1>
 struct function_object {
-  /// For transform on the GPU. The slow path's registers would otherwise limit the quick one's loads.
+  /// For transform on the GPU. The slow path's registers would otherwise limit the quick one's
+  /// loads.
   static constexpr unsigned threads_on_multiprocessor = 1024;
 
   template <class T, class... Others>

@@ -53,12 +53,14 @@ struct precise_logarithm {
   /// r^4 / 4. The low parts of `start` cost 2^-86, and the result is then at least 2^-10.
   RECKON_DETAIL_ANY_SPACE
   [[nodiscard]] RECKON_HOST_DEVICE precise_estimate<D> estimate() const {
-    constexpr terms<8> higher{{-1.0 / 4, 1.0 / 5, -1.0 / 6, 1.0 / 7, -1.0 / 8, 1.0 / 9, -1.0 / 10, 1.0 / 11}};
+    constexpr terms<8> higher{
+        {-1.0 / 4, 1.0 / 5, -1.0 / 6, 1.0 / 7, -1.0 / 8, 1.0 / 9, -1.0 / 10, 1.0 / 11}};
     const pair<D> square = elementary::exact_product(r, r);
     const D third_low = fused(r, elementary::horner(r, higher), 0x1p-54 / 3);
     const pair<D> from_square = pair<D>{-0.5, 0} + pair<D>{1.0 / 3, third_low} * r;
     const pair<D> first = elementary::exact_sum(start.high, r);
-    const pair<D> value = pair<D>{first.high, first.low + start.low} + square * elementary::tidied(from_square);
+    const pair<D> value =
+        pair<D>{first.high, first.low + start.low} + square * elementary::tidied(from_square);
     return {value, fused(square.high * square.high, 0x1p-51, value.high.magnitudes() * 0x1p-76)};
   }
 };
@@ -103,7 +105,8 @@ struct log1p_function {
   template <class D>
   RECKON_HOST_DEVICE static rough_estimate<D> rough(const D& x) {
     const near_one_form own(x + 1);
-    const D value = elementary::rough_logarithm(own.twos, if_below(x.magnitudes(), 0.25, x, own.near_one - 1));
+    const D value =
+        elementary::rough_logarithm(own.twos, if_below(x.magnitudes(), 0.25, x, own.near_one - 1));
     return {elementary::flipped(value.magnitudes(), x)};
   }
 
@@ -122,10 +125,13 @@ struct log1p_function {
     if (is_negligible(x)) {
       return x;
     }
-    return is_finite(x) && is_below(-1, x) ? undecided<double>() : log_function::special(add_nearest(x, 1));
+    return is_finite(x) && is_below(-1, x) ? undecided<double>()
+                                           : log_function::special(add_nearest(x, 1));
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) { return long_log(long_float::of(x) + whole(1)); }
+  RECKON_HOST_DEVICE static long_float slowly(double x) {
+    return long_log(long_float::of(x) + whole(1));
+  }
 };
 
 } // namespace reckon::detail::elementary

@@ -1,10 +1,12 @@
-// The arithmetic of the slow path: floating point with 256 bits, and an exponent that cannot overflow.
+// The arithmetic of the slow path: floating point with 256 bits, and an exponent that cannot
+// overflow.
 //
 // A product is off by less than 2^-252 of itself, and a sum by less than 2^-254 of its larger term.
-// A sum of two doubles whose exponents differ by at most 200 is exact. The operations are out of line,
-// since they seldom run, and use only integers, so that no compiler flag can change them.
+// A sum of two doubles whose exponents differ by at most 200 is exact. The operations are out of
+// line, since they seldom run, and use only integers, so that no compiler flag can change them.
 #pragma once
 
+#include <reckon/base/integers.hpp>
 #include <reckon/exact/rounded.hpp>
 
 namespace reckon::detail::elementary {
@@ -21,7 +23,9 @@ struct long_float {
   RECKON_HOST_DEVICE static long_float of(double x) {
     const decoded<double> parts = decode(x);
     const int zeros = leading_zeros(parts.significand) % 64;
-    return {{0, 0, 0, parts.significand << zeros}, static_cast<int>(parts.position) - 1011 - zeros, parts.sign < 0};
+    return {{0, 0, 0, parts.significand << zeros},
+            static_cast<int>(parts.position) - 1011 - zeros,
+            parts.sign < 0};
   }
 
   [[nodiscard]] RECKON_HOST_DEVICE bool is_zero() const { return words[size - 1] == 0; }
@@ -89,7 +93,8 @@ struct long_float {
   }
 };
 
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator+(const long_float& first, const long_float& second) {
+[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator+(const long_float& first,
+                                                                 const long_float& second) {
   if (first.is_zero() || second.is_zero()) {
     return first.is_zero() ? second : first;
   }
@@ -107,10 +112,13 @@ struct long_float {
   return sum;
 }
 
-RECKON_HOST_DEVICE inline long_float operator-(const long_float& a, const long_float& b) { return a + -b; }
+RECKON_HOST_DEVICE inline long_float operator-(const long_float& a, const long_float& b) {
+  return a + -b;
+}
 
 /// It leaves out the partial products that lie wholly below the result.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator*(const long_float& a, const long_float& b) {
+[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator*(const long_float& a,
+                                                                 const long_float& b) {
   long_float product{{}, a.exponent + b.exponent, a.negative != b.negative};
   uint128 column = 0;
   RECKON_DETAIL_UNROLL
@@ -134,7 +142,8 @@ RECKON_HOST_DEVICE inline long_float operator-(const long_float& a, const long_f
 
 RECKON_HOST_DEVICE inline long_float whole(int number) { return long_float::of(number); }
 
-/// Returns 1 / sqrt(|x|), by Newton's method. The first guess has 19 bits, and each step doubles them.
+/// Returns 1 / sqrt(|x|), by Newton's method. The first guess has 19 bits, and each step doubles
+/// them.
 [[gnu::noinline]] RECKON_HOST_DEVICE inline long_float inverse_root(long_float x) {
   const int half = x.exponent >> 1;
   x.exponent -= 2 * half;
@@ -148,7 +157,8 @@ RECKON_HOST_DEVICE inline long_float whole(int number) { return long_float::of(n
 }
 
 /// The quotient is off by less than 2^-248 of itself.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator/(const long_float& a, const long_float& b) {
+[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator/(const long_float& a,
+                                                                 const long_float& b) {
   const long_float root = inverse_root(b);
   return (b.negative ? -a : a) * root * root;
 }
@@ -161,22 +171,23 @@ struct linear {
   RECKON_HOST_DEVICE long_float operator()(int n) const { return whole(n * slope + offset); }
 };
 
-/// Returns 1 + r(1) (1 + r(2) (1 + ... r(count))), where r(n) = z above(n) / (below(n) also(n)). Most of
-/// the functions' series have that form.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float series(const long_float& z, int count, linear above,
-                                                              linear below, linear also = {0, 1}) {
+/// Returns 1 + r(1) (1 + r(2) (1 + ... r(count))), where r(n) = z above(n) / (below(n) also(n)).
+/// Most of the functions' series have that form.
+[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float
+series(const long_float& z, int count, linear above, linear below, linear also = {0, 1}) {
   long_float numerator = whole(1);
   long_float denominator = numerator;
   RECKON_DETAIL_NO_UNROLL
   for (int n = count; n > 0; --n) {
-    denominator = denominator * whole((n * below.slope + below.offset) * (n * also.slope + also.offset));
+    denominator =
+        denominator * whole((n * below.slope + below.offset) * (n * also.slope + also.offset));
     numerator = denominator + (above.slope != 0 ? z * above(n) : z) * numerator;
   }
   return numerator / denominator;
 }
 
-/// Rounds x to 224 bits. If the exact value has at most that many, and x is within 2^-226 of it, this
-/// gives the exact value. That is how ties are found.
+/// Rounds x to 224 bits. If the exact value has at most that many, and x is within 2^-226 of it,
+/// this gives the exact value. That is how ties are found.
 RECKON_HOST_DEVICE inline long_float snapped(const long_float& x) {
   long_float sum = x + long_float{{0, 0, 0, std::uint64_t{1} << 63}, x.exponent - 224, x.negative};
   sum.words[0] &= ~std::uint64_t{0} << 32;

@@ -12,8 +12,11 @@ struct philox_block {
 };
 
 RECKON_HOST_DEVICE constexpr philox_block philox(philox_block counter, std::uint64_t key) {
-  const auto half = [](std::uint64_t x, int which) { return static_cast<std::uint32_t>(x >> 32 * which); };
-  std::uint32_t words[] = {half(counter.low, 0), half(counter.low, 1), half(counter.high, 0), half(counter.high, 1)};
+  const auto half = [](std::uint64_t x, int which) {
+    return static_cast<std::uint32_t>(x >> 32 * which);
+  };
+  std::uint32_t words[] = {half(counter.low, 0), half(counter.low, 1), half(counter.high, 0),
+                           half(counter.high, 1)};
   RECKON_DETAIL_UNROLL
   for (std::uint32_t round = 0; round < 10; ++round) {
     const std::uint64_t first = std::uint64_t{0xD2511F53} * words[0];

@@ -21,7 +21,8 @@ struct pow_function {
     const precise_estimate<D> log = log_function::precise(x.magnitudes());
     const pair<D> z = elementary::tidied(log.value) * y;
     const D size = z.high.magnitudes();
-    const precise_exponential<D> e({elementary::within(z.high, 1100), if_below(size, 1100, z.low, 0)});
+    const precise_exponential<D> e(
+        {elementary::within(z.high, 1100), if_below(size, 1100, z.low, 0)});
     // Far beyond the range of a double, the error no longer matters.
     const D error = if_below(size, 1100, fused(y.magnitudes() * 2.1, log.error, 0x1p-73), 0x1p-73);
     const auto [high, low] = e.value();
@@ -36,15 +37,19 @@ struct pow_function {
     if (is_zero(y) || (is_unit && !has_sign(x))) {
       return 1;
     }
-    if (is_nan(x) || is_nan(y) || (has_sign(x) && is_finite(x) && !is_zero(x) && lowest_bit(y) < 0)) {
+    if (is_nan(x) || is_nan(y) ||
+        (has_sign(x) && is_finite(x) && !is_zero(x) && lowest_bit(y) < 0)) {
       return not_a_number();
     }
     if (is_unit || is_zero(x) || !is_finite(x) || magnitude_bits(y) > to_bits(0x1p70)) {
-      const double size = is_unit ? 1 : (magnitude_bits(x) < to_bits(1.0)) == has_sign(y) ? infinity() : 0;
+      const double size = is_unit                                             ? 1
+                          : (magnitude_bits(x) < to_bits(1.0)) == has_sign(y) ? infinity()
+                                                                              : 0;
       return is_negative(x, y) ? negated(size) : size;
     }
     double power = x;
-    for (int n = 2; n <= 32 && magnitude_bits(power) - to_bits(0x1p-400) < std::uint64_t{800} << 52; ++n) {
+    for (int n = 2; n <= 32 && magnitude_bits(power) - to_bits(0x1p-400) < std::uint64_t{800} << 52;
+         ++n) {
       const double next = multiply_nearest(power, x);
       if (!is_zero(fused_nearest(power, x, negated(next)))) {
         break;
@@ -66,24 +71,28 @@ struct pow_function {
   }
 
 private:
-  /// Returns the sign of the result as 1 or -1. For a negative x it is a NaN, unless y is an integer
-  /// below 2^51.
+  /// Returns the sign of the result as 1 or -1. For a negative x it is a NaN, unless y is an
+  /// integer below 2^51.
   RECKON_DETAIL_ANY_SPACE
   template <class D>
   RECKON_HOST_DEVICE static D sign_of(const D& x, const D& y) {
     const D rounded = y.magnitudes() + 0x1p52;
     const D sign = D(1) ^ (rounded << 63);
-    const D misfit = if_below(rounded, integer_rounder, (rounded - 0x1p52 - y.magnitudes()).magnitudes(), 1);
+    const D misfit =
+        if_below(rounded, integer_rounder, (rounded - 0x1p52 - y.magnitudes()).magnitudes(), 1);
     return if_below(x, 0, if_below(0, misfit, not_a_number(), sign), 1);
   }
 
   /// Returns the exponent of the lowest bit that is set. It is large for an infinity.
   RECKON_HOST_DEVICE static int lowest_bit(double y) {
     const decoded<double> parts = decode(y);
-    return static_cast<int>(parts.position) - 1012 - leading_zeros(parts.significand & (0 - parts.significand));
+    return static_cast<int>(parts.position) - 1012 -
+           leading_zeros(parts.significand & (0 - parts.significand));
   }
 
-  RECKON_HOST_DEVICE static bool is_negative(double x, double y) { return has_sign(x) && lowest_bit(y) == 0; }
+  RECKON_HOST_DEVICE static bool is_negative(double x, double y) {
+    return has_sign(x) && lowest_bit(y) == 0;
+  }
 };
 
 /// For a guess g, let e = 1 - x g^2. Then 1 / sqrt(x) = g (1 + e / 2 + 3 e^2 / 8 + ...).

@@ -1,5 +1,5 @@
-// Single IEEE operations on floats or doubles, as steps of the fixed formulas for softmax and normal
-// numbers. No compiler flag changes them. On the host, the caller must have set the default
+// Single IEEE operations on floats or doubles, as steps of the fixed formulas for softmax and
+// normal numbers. No compiler flag changes them. On the host, the caller must have set the default
 // floating-point environment.
 #pragma once
 

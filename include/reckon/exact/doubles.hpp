@@ -52,7 +52,8 @@ struct doubles {
   }
 
   friend RECKON_HOST_DEVICE doubles operator-(const doubles& a) {
-    return made_by([&](std::size_t i) { return RECKON_DETAIL_DEVICE_ELSE_HOST(-a.at[i], negated(a.at[i])); });
+    return made_by(
+        [&](std::size_t i) { return RECKON_DETAIL_DEVICE_ELSE_HOST(-a.at[i], negated(a.at[i])); });
   }
 
   /// Returns a * b + c, rounded once. That is slow on a host with no instruction for it.
@@ -66,9 +67,10 @@ struct doubles {
   }
 
   /// Returns `then` where a < b, and `otherwise` elsewhere, as where either is a NaN.
-  friend RECKON_HOST_DEVICE doubles if_below(const doubles& a, const doubles& b, const doubles& then,
-                                             const doubles& otherwise) {
-    return made_by([&](std::size_t i) { return is_below(a.at[i], b.at[i]) ? then.at[i] : otherwise.at[i]; });
+  friend RECKON_HOST_DEVICE doubles if_below(const doubles& a, const doubles& b,
+                                             const doubles& then, const doubles& otherwise) {
+    return made_by(
+        [&](std::size_t i) { return is_below(a.at[i], b.at[i]) ? then.at[i] : otherwise.at[i]; });
   }
 
   [[nodiscard]] RECKON_HOST_DEVICE doubles magnitudes() const {
@@ -76,7 +78,9 @@ struct doubles {
   }
 
   [[nodiscard]] RECKON_HOST_DEVICE doubles inverses() const {
-    return made_by([this](std::size_t i) { return RECKON_DETAIL_DEVICE_ELSE_HOST(__drcp_rn(at[i]), opaque(opaque(1.0) / at[i])); });
+    return made_by([this](std::size_t i) {
+      return RECKON_DETAIL_DEVICE_ELSE_HOST(__drcp_rn(at[i]), opaque(opaque(1.0) / at[i]));
+    });
   }
 
   [[nodiscard]] RECKON_HOST_DEVICE doubles rough_inverse_roots() const {
@@ -115,7 +119,8 @@ struct doubles {
   }
 
   /// Takes each pattern as an index into a table.
-  RECKON_HOST_DEVICE void look_up(const two_doubles* table, doubles& firsts, doubles& seconds) const {
+  RECKON_HOST_DEVICE void look_up(const two_doubles* table, doubles& firsts,
+                                  doubles& seconds) const {
     RECKON_DETAIL_UNROLL
     for (std::size_t i = 0; i < Size; ++i) {
       const two_doubles found = table[static_cast<std::uint32_t>(to_bits(at[i]))];

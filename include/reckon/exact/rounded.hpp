@@ -33,7 +33,8 @@ RECKON_HOST_DEVICE inline double multiply_nearest(double a, double b) {
   return RECKON_DETAIL_DEVICE_ELSE_HOST(__dmul_rn(a, b), opaque(a * b));
 }
 
-/// Returns a * b + c, rounded once. Under fast-math, clang would split a call of fma that it can see.
+/// Returns a * b + c, rounded once. Under fast-math, clang would split a call of fma that it can
+/// see.
 RECKON_HOST_DEVICE inline double fused_nearest(double a, double b, double c) {
 #ifdef __CUDA_ARCH__
   return __fma_rn(a, b, c);

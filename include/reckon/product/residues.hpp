@@ -6,8 +6,8 @@
 // The only error is from the elements that the rounding changed, which are said to be *cut*.
 #pragma once
 
-#include <reckon/product/bounded_sum.hpp>
 #include <reckon/exact/doubles.hpp>
+#include <reckon/product/bounded_sum.hpp>
 #include <reckon/product/line_facts.hpp>
 #include <reckon/product/moduli.hpp>
 
@@ -86,8 +86,7 @@ struct scaled_integers {
       sum = sum.plus(digits[j], table.powers[i][j - 1]);
     }
     const Doubles quotients = detail::nearest_integers(sum, table.moduli[i].inverse);
-    return (InLowBits ? sum + integer_rounder : sum)
-        .plus(quotients, -table.moduli[i].value);
+    return (InLowBits ? sum + integer_rounder : sum).plus(quotients, -table.moduli[i].value);
   }
 };
 

@@ -66,7 +66,9 @@ def test_softmax_follows_its_formulas(kind):
         ones = np.ones_like(top)
         log = ones.copy()
         for at in np.ndindex(top.shape):
-            line = weights[tuple(i if n > 1 else slice(None) for i, n in zip(at, top.shape, strict=True))]
+            line = weights[
+                tuple(i if n > 1 else slice(None) for i, n in zip(at, top.shape, strict=True))
+            ]
             log[at] = reckon.log1p(reckon.sum(np.append(line, -ones[at])))
         x = stored(kind, rng, a)
         for got, expected in (

@@ -74,7 +74,8 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes root_nearest(lanes a) {
 }
 
 /// Returns `then` in the lanes where a < b, and `otherwise` in the rest, as where either is a NaN.
-RECKON_DETAIL_VECTOR_INLINE inline lanes chosen_if_below(lanes a, lanes b, lanes then, lanes otherwise) {
+RECKON_DETAIL_VECTOR_INLINE inline lanes chosen_if_below(lanes a, lanes b, lanes then,
+                                                         lanes otherwise) {
   asm("vcmplt_oqpd {%2, %1, %0|%0, %1, %2}" : "=x"(a) : "x"(a), "x"(b));
   asm("vblendvpd {%3, %2, %1, %0|%0, %1, %2, %3}" : "=x"(a) : "x"(otherwise), "x"(then), "x"(a));
   return a;
@@ -83,7 +84,9 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes chosen_if_below(lanes a, lanes b, lanes
 /// A NaN equals nothing.
 RECKON_DETAIL_VECTOR_INLINE inline bool all_equal(lanes a, lanes b) {
   unsigned signs = 0;
-  asm("vcmpeqpd {%2, %1, %1|%1, %1, %2}\n\tvmovmskpd {%1, %0|%0, %1}" : "=r"(signs), "+x"(a) : "x"(b));
+  asm("vcmpeqpd {%2, %1, %1|%1, %1, %2}\n\tvmovmskpd {%1, %0|%0, %1}"
+      : "=r"(signs), "+x"(a)
+      : "x"(b));
   return signs == 15;
 }
 
@@ -92,7 +95,8 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes load_pairs(const double* first, const d
   lanes v{};
   asm("vmovupd {%1, %x0|%x0, %1}\n\tvinsertf128 {$1, %2, %0, %0|%0, %0, %2, 1}"
       : "=x"(v)
-      : "m"(*reinterpret_cast<const double (*)[2]>(first)), "m"(*reinterpret_cast<const double (*)[2]>(second)));
+      : "m"(*reinterpret_cast<const double (*)[2]>(first)),
+        "m"(*reinterpret_cast<const double (*)[2]>(second)));
   return v;
 }
 
@@ -179,7 +183,8 @@ RECKON_DETAIL_VECTOR_INLINE inline lanes root_nearest(lanes a) {
   return a;
 }
 
-RECKON_DETAIL_VECTOR_INLINE inline lanes chosen_if_below(lanes a, lanes b, lanes then, lanes otherwise) {
+RECKON_DETAIL_VECTOR_INLINE inline lanes chosen_if_below(lanes a, lanes b, lanes then,
+                                                         lanes otherwise) {
   asm("fcmgt %0.2d, %2.2d, %1.2d" : "=w"(a) : "w"(a), "w"(b));
   asm("bsl %0.16b, %1.16b, %2.16b" : "+w"(a) : "w"(then), "w"(otherwise));
   return a;

@@ -21,7 +21,9 @@ struct vector_doubles {
   RECKON_DETAIL_VECTOR_CODE vector_doubles(double x) { store_lanes(&at[0], in_every_lane(x)); }
 
   // g++ would copy the array in halves, through memory, which is several times slower.
-  RECKON_DETAIL_VECTOR_CODE vector_doubles(const self& other) noexcept { store_lanes(&at[0], other.get()); }
+  RECKON_DETAIL_VECTOR_CODE vector_doubles(const self& other) noexcept {
+    store_lanes(&at[0], other.get());
+  }
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it loads before it stores
   RECKON_DETAIL_VECTOR_CODE self& operator=(const self& other) noexcept {
@@ -83,16 +85,25 @@ struct vector_doubles {
     return of(errors);
   }
 
-  RECKON_DETAIL_VECTOR_CODE self operator&(std::uint64_t mask) const { return of_bits(to_bits(get()) & mask); }
-  RECKON_DETAIL_VECTOR_CODE self operator^(const self& other) const { return of_bits(to_bits(get()) ^ to_bits(other.get())); }
-  RECKON_DETAIL_VECTOR_CODE self operator<<(int places) const { return of_bits(to_bits(get()) << places); }
-  RECKON_DETAIL_VECTOR_CODE self operator>>(int places) const { return of_bits(to_bits(get()) >> places); }
+  RECKON_DETAIL_VECTOR_CODE self operator&(std::uint64_t mask) const {
+    return of_bits(to_bits(get()) & mask);
+  }
+  RECKON_DETAIL_VECTOR_CODE self operator^(const self& other) const {
+    return of_bits(to_bits(get()) ^ to_bits(other.get()));
+  }
+  RECKON_DETAIL_VECTOR_CODE self operator<<(int places) const {
+    return of_bits(to_bits(get()) << places);
+  }
+  RECKON_DETAIL_VECTOR_CODE self operator>>(int places) const {
+    return of_bits(to_bits(get()) >> places);
+  }
 
   [[nodiscard]] RECKON_DETAIL_VECTOR_CODE self bits_plus(std::uint64_t more) const {
     return of_bits(to_bits(get()) + more);
   }
 
-  RECKON_DETAIL_VECTOR_CODE void look_up(const two_doubles* table, self& firsts, self& seconds) const {
+  RECKON_DETAIL_VECTOR_CODE void look_up(const two_doubles* table, self& firsts,
+                                         self& seconds) const {
     const lane_bits index = to_bits(get());
     const auto pair_at = [table](std::uint64_t i) { return &table[i].first; };
     lanes even = load_pairs(pair_at(index[0]), pair_at(index[size - 2]));
@@ -103,7 +114,9 @@ struct vector_doubles {
   }
 
 private:
-  RECKON_DETAIL_VECTOR_INLINE static self of_bits(lane_bits bits) { return of(opaque(bits_as<lanes>(bits))); }
+  RECKON_DETAIL_VECTOR_INLINE static self of_bits(lane_bits bits) {
+    return of(opaque(bits_as<lanes>(bits)));
+  }
 };
 
 } // namespace reckon::detail::on_cpu

@@ -34,12 +34,15 @@ RECKON_DETAIL_VECTOR_CODE on_cpu::vector_doubles widened(const T* x) {
 
 /// `count` is a multiple of the lanes.
 template <class Function, floating T, std::same_as<T>... Inputs>
-[[gnu::flatten]] RECKON_DETAIL_VECTOR_CODE void in_all_lanes(T* out, std::size_t count, const Inputs*... x) {
+[[gnu::flatten]] RECKON_DETAIL_VECTOR_CODE void in_all_lanes(T* out, std::size_t count,
+                                                             const Inputs*... x) {
   for (std::size_t i = 0; i < count; i += lane_count) {
-    const auto [inner, outer] = elementary::quick_bounds<Function, T>(elementary::widened(x + i)...);
+    const auto [inner, outer] =
+        elementary::quick_bounds<Function, T>(elementary::widened(x + i)...);
     if constexpr (real<T>) {
       const lanes value = std::same_as<T, float> ? nearest_floats(outer.get()) : outer.get();
-      if (all_equal(value, std::same_as<T, float> ? nearest_floats(inner.get()) : value)) [[likely]] {
+      if (all_equal(value, std::same_as<T, float> ? nearest_floats(inner.get()) : value))
+          [[likely]] {
         store_lanes(out + i, value);
         continue;
       }
@@ -48,7 +51,8 @@ template <class Function, floating T, std::same_as<T>... Inputs>
     store_lanes(&both[0][0], inner.get());
     store_lanes(&both[1][0], outer.get());
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
-      out[i + lane] = elementary::from_bounds<Function, T>(both[0][lane], both[1][lane], as_double(x[i + lane])...);
+      out[i + lane] = elementary::from_bounds<Function, T>(both[0][lane], both[1][lane],
+                                                           as_double(x[i + lane])...);
     }
   }
 }

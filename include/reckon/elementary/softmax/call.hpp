@@ -12,16 +12,22 @@ template <class Input, class Out, bool IsTotal>
 consteval bool require_logits() {
   using input = view_type<Input>;
   constexpr input_kind kind = general_kind(input::kind);
-  constexpr bool has_lines = kind == input_kind::whole || kind == input_kind::axes || kind == input_kind::segments;
+  constexpr bool has_lines =
+      kind == input_kind::whole || kind == input_kind::axes || kind == input_kind::segments;
   constexpr bool is_taken = has_lines || (IsTotal && kind <= input_kind::batch);
-  static_assert(is_taken || IsTotal, "reckon: softmax takes an array, rows, columns, axes or segments, or a map or filter "
-                                     "of one; say which way to go through a matrix, as with rows(m)");
-  static_assert(is_taken || !IsTotal, "reckon: logsumexp does not take windows or by_key; give it the axes of an "
-                                      "overlapping strided view, or segments of a gather in the keys' order");
+  static_assert(
+      is_taken || IsTotal,
+      "reckon: softmax takes an array, rows, columns, axes or segments, or a map or filter "
+      "of one; say which way to go through a matrix, as with rows(m)");
+  static_assert(is_taken || !IsTotal,
+                "reckon: logsumexp does not take windows or by_key; give it the axes of an "
+                "overlapping strided view, or segments of a gather in the keys' order");
   using element = input::value_type;
-  constexpr bool fits = floating<element> && (std::same_as<Out, element> || std::same_as<Out, term_type<element>>);
-  static_assert(fits || !is_taken, "reckon: logsumexp and softmax take floating-point numbers, and their results have "
-                                   "the same type, or are floats for a 16-bit type");
+  constexpr bool fits =
+      floating<element> && (std::same_as<Out, element> || std::same_as<Out, term_type<element>>);
+  static_assert(fits || !is_taken,
+                "reckon: logsumexp and softmax take floating-point numbers, and their results have "
+                "the same type, or are floats for a 16-bit type");
   if constexpr (!is_taken || !fits) {
     return false;
   } else if constexpr (!IsTotal) {
@@ -42,7 +48,8 @@ auto in_general_form(const View& input) {
 }
 
 template <softmax_form Form, floating Out, class View>
-auto call_on(call_name call, const View& input, const place<backend_at<typename View::home>>& where) {
+auto call_on(call_name call, const View& input,
+             const place<backend_at<typename View::home>>& where) {
   const auto general = elementary::in_general_form(input);
   return softmax_call<Form, Out, std::remove_const_t<decltype(general)>>(call, general, where);
 }
@@ -57,9 +64,11 @@ void write_log_totals(const View& input, const operand<Out, typename View::home>
   } else if (out.size != 0) {
     auto order = detail::begin_call_for_device(call, input, out.where);
     for (std::size_t i = 0; i < out.size; ++i) {
-      const auto one = detail::with_leaves(input, [&]<class T, class Backend>(const batch_leaf<T, Backend>& all) {
-        return whole_leaf<array_source<T>, Backend>{{{all.table[i].data}, all.most_elements(i, 1)}, {{}, out.where}};
-      });
+      const auto one = detail::with_leaves(
+          input, [&]<class T, class Backend>(const batch_leaf<T, Backend>& all) {
+            return whole_leaf<array_source<T>, Backend>{
+                {{all.table[i].data}, all.most_elements(i, 1)}, {{}, out.where}};
+          });
       elementary::write_log_totals(one, out.slice(i, 1));
     }
     order.finish();
@@ -81,7 +90,8 @@ auto log_totals_on_host(const View& input) {
       elementary::call_on<softmax_form::log_total, Out>(call, input, where).check();
     }
     const temporary_array<Out, backend> there(call, count, where);
-    elementary::write_log_totals(input, operand<Out, typename View::home>{there.data(), count, where});
+    elementary::write_log_totals(input,
+                                 operand<Out, typename View::home>{there.data(), count, where});
     runtime<backend>::download(call, results.data(), there.data(), count * sizeof(Out), where);
   }
   if constexpr (has_one_result(View::kind)) {
@@ -93,16 +103,20 @@ auto log_totals_on_host(const View& input) {
 
 /// Throws unless a leaf is apart from the output, or has each element where its result goes.
 template <class Leaf, class First, class Out, class Home>
-void check_leaf(call_name call, const Leaf& leaf, const First& first, const operand<Out, Home>& out) {
+void check_leaf(call_name call, const Leaf& leaf, const First& first,
+                const operand<Out, Home>& out) {
   bool is_packed = true;
   if constexpr (Leaf::kind == input_kind::segments) {
-    if (static_cast<const void*>(leaf.offsets.source.data) != first.offsets.source.data || leaf.array.size != first.array.size) {
-      fail<std::invalid_argument>(call, "each result is at its element's position, so segments side by side must have one size, and share their offsets");
+    if (static_cast<const void*>(leaf.offsets.source.data) != first.offsets.source.data ||
+        leaf.array.size != first.array.size) {
+      fail<std::invalid_argument>(call, "each result is at its element's position, so segments "
+                                        "side by side must have one size, and share their offsets");
     }
     check_apart(call, leaf.offsets.memory.addresses, out.addresses());
   } else {
     const tensor_shape packed = first.shape.packed();
-    is_packed = std::memcmp(&leaf.shape.strides[0], &packed.strides[0], packed.rank * sizeof packed.strides[0]) == 0;
+    is_packed = std::memcmp(&leaf.shape.strides[0], &packed.strides[0],
+                            packed.rank * sizeof packed.strides[0]) == 0;
   }
   leaf.array.for_each_array([&](address_range array) {
     if (!is_packed || array != out.addresses()) {
@@ -115,14 +129,22 @@ template <softmax_form Form, class Input, class Out>
 void write_shares(call_name call, Input& given, Out&& output) {
   if constexpr (!require_inputs<Input>()) {
   } else if constexpr (!array<Out>) {
-    static_assert(already_refused<Out>, "reckon: softmax's output is a plain array, with no into() or row_major() around it");
+    static_assert(
+        already_refused<Out>,
+        "reckon: softmax's output is a plain array, with no into() or row_major() around it");
   } else if constexpr (!require_output_for<Out, Input>()) {
   } else if constexpr (require_logits<Input, value_of<Out>, false>()) {
     const auto input = elementary::in_general_form(detail::view_of(given));
     const auto out = operand_of(call, output, true);
     const auto flat = elementary::without_lines(input, input.first());
-    check_same_size(call, "the input", detail::first_shape(detail::whole_in(input.first()).size, flat).size(), "the output", out.size);
-    std::apply([&](const auto&... leaves) { (elementary::check_leaf(call, leaves, input.first(), out), ...); }, input.leaves);
+    check_same_size(call, "the input",
+                    detail::first_shape(detail::whole_in(input.first()).size, flat).size(),
+                    "the output", out.size);
+    std::apply(
+        [&](const auto&... leaves) {
+          (elementary::check_leaf(call, leaves, input.first(), out), ...);
+        },
+        input.leaves);
     elementary::call_on<Form, value_of<Out>>(call, input, out.where).write(out);
   }
 }

@@ -1,7 +1,7 @@
 // The fixed formulas of logsumexp, softmax and log_softmax, which every loop and kernel shares.
 //
-// A line's *top* is its largest element, and an element's *weight* is exp(x - top). A line's *total*
-// is the sum of its weights, less 1 for the two forms that take its logarithm.
+// A line's *top* is its largest element, and an element's *weight* is exp(x - top). A line's
+// *total* is the sum of its weights, less 1 for the two forms that take its logarithm.
 #pragma once
 
 #include <reckon/elementary/exponentials.hpp>
@@ -47,12 +47,16 @@ RECKON_HOST_DEVICE Out log_total(T top, T scale) {
 /// Returns an element's result. `step` is its weight for shares, and otherwise x - top.
 template <softmax_form Form, floating Out, real T>
 RECKON_HOST_DEVICE Out share_from(T step, T scale) {
-  return elementary::as_result<Out>(Form == softmax_form::shares ? elementary::divided(step, scale) : elementary::subtracted(step, scale));
+  return elementary::as_result<Out>(Form == softmax_form::shares
+                                        ? elementary::divided(step, scale)
+                                        : elementary::subtracted(step, scale));
 }
 
 template <softmax_form Form, floating Out, real T>
 RECKON_HOST_DEVICE Out share_of(T x, T top, T scale) {
-  return elementary::share_from<Form, Out>(Form == softmax_form::shares ? elementary::weight_of(x, top) : elementary::subtracted(x, top), scale);
+  return elementary::share_from<Form, Out>(
+      Form == softmax_form::shares ? elementary::weight_of(x, top) : elementary::subtracted(x, top),
+      scale);
 }
 
 /// Rounds an exact sum of weights to a total. It may change the limbs.

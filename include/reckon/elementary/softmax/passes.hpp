@@ -1,5 +1,5 @@
-// Runs logsumexp, softmax or log_softmax. Contiguous rows go to a back end's own loop. Any other input
-// takes two of the engine's reductions, for the tops and then the totals, and one transform.
+// Runs logsumexp, softmax or log_softmax. Contiguous rows go to a back end's own loop. Any other
+// input takes two of the engine's reductions, for the tops and then the totals, and one transform.
 #pragma once
 
 #include <reckon/base/temporary_array.hpp>
@@ -22,7 +22,9 @@ struct top_reduction : needs_elements<0> {
   using result = bits_of<T>;
   using parts = part_list<tally_part<top_tally<T>>>;
 
-  RECKON_HOST_DEVICE static answer<result> finish(std::size_t /*count*/, top_tally<T> top) { return {top.best}; }
+  RECKON_HOST_DEVICE static answer<result> finish(std::size_t /*count*/, top_tally<T> top) {
+    return {top.best};
+  }
 };
 
 template <softmax_form Form, real T>
@@ -49,7 +51,9 @@ struct softmax_steps {
   RECKON_HOST_DEVICE static T top_of(bits_of<T> key) { return top_tally<T>::order::value(key); }
 
   struct weigh {
-    RECKON_HOST_DEVICE record<T, 1> operator()(T x, bits_of<T> top) const { return {{elementary::weight_of(x, top_of(top))}}; }
+    RECKON_HOST_DEVICE record<T, 1> operator()(T x, bits_of<T> top) const {
+      return {{elementary::weight_of(x, top_of(top))}};
+    }
   };
 
   struct for_line {
@@ -63,7 +67,9 @@ struct softmax_steps {
   };
 
   struct for_element {
-    RECKON_HOST_DEVICE Out operator()(T x, bits_of<T> top, T scale) const { return elementary::share_of<Form, Out>(x, top_of(top), scale); }
+    RECKON_HOST_DEVICE Out operator()(T x, bits_of<T> top, T scale) const {
+      return elementary::share_of<Form, Out>(x, top_of(top), scale);
+    }
   };
 };
 
@@ -120,27 +126,33 @@ public:
   /// Waits, and throws for any bad offset or index, as a reduction to the host does.
   void check() const {
     if constexpr (View::kind == input_kind::segments || has_gather<View>) {
-      auto asked = request_of<top_reduction<term>>(detail::combine<record<term, 1>>(call_, make_record{}, logits()));
+      auto asked = request_of<top_reduction<term>>(
+          detail::combine<record<term, 1>>(call_, make_record{}, logits()));
       static_cast<void>(detail::finish_on_host(asked));
     }
   }
 
 private:
   void write_in_steps(const operand<Out, home>& out) const {
-    const auto tops = reduced<top_reduction<term>>(detail::combine<record<term, 1>>(call_, make_record{}, logits()));
+    const auto tops = reduced<top_reduction<term>>(
+        detail::combine<record<term, 1>>(call_, make_record{}, logits()));
     if constexpr (View::kind == input_kind::segments) {
       const temporary_array<bits_of<term>, backend> is_bad(call_, 1, where_);
       is_bad.zero(call_);
       const auto all = input_.first().slab(0, lines());
       for (int pass = 0; pass < 2 && lines() != 0; ++pass) {
-        kernels<backend>::for_each_index(call_, where_, lines(), spoil_tops<std::remove_const_t<decltype(all)>, bits_of<term>>{all, tops.data(), is_bad.data(), pass == 1});
+        kernels<backend>::for_each_index(
+            call_, where_, lines(),
+            spoil_tops<std::remove_const_t<decltype(all)>, bits_of<term>>{
+                all, tops.data(), is_bad.data(), pass == 1});
       }
     }
     const auto totals = reduced<total_reduction<Form, term>>(weights(tops.data()));
     const auto for_lines = [&](auto* to) {
       if (lines() != 0) {
         kernels<backend>::transform(call_, where_, to, lines(), typename steps::for_line{},
-                                    array_source<bits_of<term>>{tops.data()}, array_source<term>{totals.data()});
+                                    array_source<bits_of<term>>{tops.data()},
+                                    array_source<term>{totals.data()});
       }
     };
     if constexpr (Form == softmax_form::log_total) {
@@ -149,7 +161,9 @@ private:
       if constexpr (Form == softmax_form::log_shares) {
         for_lines(totals.data());
       }
-      const auto flat = [this](const auto& view) { return elementary::without_lines(view, input_.first()); };
+      const auto flat = [this](const auto& view) {
+        return elementary::without_lines(view, input_.first());
+      };
       detail::transform_views(call_, out, typename steps::for_element{}, flat(logits()),
                               flat(elementary::view_beside(input_, tops.data(), where_)),
                               flat(elementary::view_beside(input_, totals.data(), where_)));
@@ -159,15 +173,18 @@ private:
   [[nodiscard]] std::size_t lines() const { return elementary::count_of_lines(input_); }
 
   [[nodiscard]] auto logits() const {
-    return detail::make_view<home>(logits_formula<decltype(input_.formula)>{input_.formula}, input_.leaves);
+    return detail::make_view<home>(logits_formula<decltype(input_.formula)>{input_.formula},
+                                   input_.leaves);
   }
 
   [[nodiscard]] auto weights(const bits_of<term>* tops) const {
-    return detail::combine<record<term, 1>>(call_, typename steps::weigh{}, logits(), elementary::view_beside(input_, tops, where_));
+    return detail::combine<record<term, 1>>(call_, typename steps::weigh{}, logits(),
+                                            elementary::view_beside(input_, tops, where_));
   }
 
   template <reduction R, class Records>
-  [[nodiscard]] request_for<typename R::result, R, Records> request_of(const Records& records) const {
+  [[nodiscard]] request_for<typename R::result, R, Records>
+  request_of(const Records& records) const {
     return {{call_, {}, records}};
   }
 
@@ -175,14 +192,17 @@ private:
   [[nodiscard]] temporary_array<typename R::result, backend> reduced(const Records& records) const {
     temporary_array<typename R::result, backend> results(call_, lines(), where_);
     auto asked = request_of<R>(records);
-    detail::finish_on_device(asked, operand<typename R::result, backend>{results.data(), lines(), where_});
+    detail::finish_on_device(asked,
+                             operand<typename R::result, backend>{results.data(), lines(), where_});
     return results;
   }
 
-  /// Returns false, and does nothing, unless the lines are contiguous, evenly spaced rows of an array.
+  /// Returns false, and does nothing, unless the lines are contiguous, evenly spaced rows of an
+  /// array.
   [[nodiscard]] bool writes_rows([[maybe_unused]] const operand<Out, home>& out) const {
     using element = View::value_type;
-    if constexpr (View::kind != input_kind::segments && std::same_as<decltype(input_.formula), element_formula<element>> &&
+    if constexpr (View::kind != input_kind::segments &&
+                  std::same_as<decltype(input_.formula), element_formula<element>> &&
                   requires { input_.first().array.source.data; }) {
       const auto& leaf = input_.first();
       const tensor_shape& shape = leaf.shape;
@@ -190,7 +210,8 @@ private:
       if constexpr (View::kind == input_kind::axes) {
         along = leaf.reduced;
       }
-      softmax_rows<Form, element, Out> rows{leaf.array.source.data + shape.offset, 0, 1, 1, out.data};
+      softmax_rows<Form, element, Out> rows{leaf.array.source.data + shape.offset, 0, 1, 1,
+                                            out.data};
       for (unsigned k = 0; k < shape.rank; ++k) {
         const unsigned own = shape.in_own_order(k);
         const auto stride = static_cast<std::size_t>(shape.strides[own]);
@@ -198,7 +219,8 @@ private:
           continue;
         }
         rows.step = rows.count == 1 ? stride : rows.step;
-        if (has_axis(along, own) ? rows.count != 1 || stride != rows.length : stride != rows.count * rows.step) {
+        if (has_axis(along, own) ? rows.count != 1 || stride != rows.length
+                                 : stride != rows.count * rows.step) {
           return false;
         }
         (has_axis(along, own) ? rows.length : rows.count) *= shape.extents[own];

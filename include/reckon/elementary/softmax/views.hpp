@@ -21,7 +21,8 @@ struct logits_formula {
   RECKON_HOST_DEVICE void emit(const Sink& sink, const Elements& elements) const {
     maybe<typename Formula::value_type> got{};
     formula.template emit<First>(maybe_sink<typename Formula::value_type>{&got}, elements);
-    sink(got.kept ? detail::as_term(got.value) : from_bits<value_type>(ieee<value_type>::infinity | ieee<value_type>::sign_bit));
+    sink(got.kept ? detail::as_term(got.value)
+                  : from_bits<value_type>(ieee<value_type>::infinity | ieee<value_type>::sign_bit));
   }
 };
 
@@ -54,7 +55,8 @@ struct segment_source {
   }
 };
 
-// Each beside() returns a leaf with the shape of its first argument. `values` has one for each line.
+// Each beside() returns a leaf with the shape of its first argument. `values` has one for each
+// line.
 
 template <class Whole, class T, class Backend>
 auto beside(const axes_leaf<Whole>& like, const T* values, const place<Backend>& where) {
@@ -64,24 +66,29 @@ auto beside(const axes_leaf<Whole>& like, const T* values, const place<Backend>&
   }
   shape = shape.packed();
   std::memcpy(&shape.extents[0], &like.shape.extents[0], sizeof shape.extents);
-  return axes_leaf<whole_leaf<array_source<T>, Backend>>{{{{{values}, like.count()}, {{}, where}}, shape}, like.reduced};
+  return axes_leaf<whole_leaf<array_source<T>, Backend>>{
+      {{{{values}, like.count()}, {{}, where}}, shape}, like.reduced};
 }
 
 template <class Whole, class T, class Backend>
-tensor_leaf<whole_leaf<array_source<T>, Backend>> beside(const tensor_leaf<Whole>& like, const T* values, const place<Backend>& where) {
+tensor_leaf<whole_leaf<array_source<T>, Backend>>
+beside(const tensor_leaf<Whole>& like, const T* values, const place<Backend>& where) {
   return elementary::beside(axes_leaf<Whole>{like, every_axis}, values, where);
 }
 
 template <class Whole, class Offsets, class T, class Backend>
-auto beside(const segments_leaf<Whole, Offsets>& like, const T* values, const place<Backend>& where) {
+auto beside(const segments_leaf<Whole, Offsets>& like, const T* values,
+            const place<Backend>& where) {
   using source = segment_source<T, typename Offsets::source_type::value_type>;
   return segments_leaf<whole_leaf<source, Backend>, Offsets>{
-      {{{values, like.offsets.source.data, like.count(), 0}, like.array.size}, {{}, where}}, like.offsets};
+      {{{values, like.offsets.source.data, like.count(), 0}, like.array.size}, {{}, where}},
+      like.offsets};
 }
 
 template <class View, class T, class Backend>
 auto view_beside(const View& input, const T* values, const place<Backend>& where) {
-  return detail::make_view<typename View::home>(element_formula<T>{}, std::tuple(elementary::beside(input.first(), values, where)));
+  return detail::make_view<typename View::home>(
+      element_formula<T>{}, std::tuple(elementary::beside(input.first(), values, where)));
 }
 
 template <class Leaf, class Like>
@@ -95,11 +102,12 @@ auto leaf_without_lines(const Leaf& leaf, [[maybe_unused]] const Like& like) {
   }
 }
 
-/// Returns a view of the same elements with no lines, as transform takes it. Its axes are in the order
-/// of the leaf `like`.
+/// Returns a view of the same elements with no lines, as transform takes it. Its axes are in the
+/// order of the leaf `like`.
 template <class View, class Like>
 auto without_lines(const View& input, const Like& like) {
-  return detail::with_leaves(input, [&like](const auto& leaf) { return elementary::leaf_without_lines(leaf, like); });
+  return detail::with_leaves(
+      input, [&like](const auto& leaf) { return elementary::leaf_without_lines(leaf, like); });
 }
 
 } // namespace reckon::detail::elementary

@@ -2,9 +2,9 @@
 // planes that come back. With no moduli, a plane holds the elements themselves.
 #pragma once
 
+#include <reckon/cpu/kernels/vector_doubles.hpp>
 #include <reckon/product/cpu/blas.hpp>
 #include <reckon/product/cpu/direct.hpp>
-#include <reckon/cpu/kernels/vector_doubles.hpp>
 #include <reckon/product/panels.hpp>
 #include <reckon/product/route.hpp>
 
@@ -196,14 +196,14 @@ private:
     line_facts& facts = side.facts[line];
     on_cpu::with_doubles([=, &table, &facts]<class Doubles>(std::type_identity<Doubles>) {
       for (std::size_t l = 0; l < length; l += Doubles::size) {
-        detail::with_integers(table, doubles_at<Doubles>(x + l), facts.exponent,
-                              [&](const auto& whole) {
-                                facts.cuts += whole.cuts();
-                                for (unsigned i = 0; i < table.count; ++i) {
-                                  const Doubles residues = whole.residues(table, i);
-                                  std::memcpy(to + i * between + l, &residues.at[0], sizeof residues.at);
-                                }
-                              });
+        detail::with_integers(
+            table, doubles_at<Doubles>(x + l), facts.exponent, [&](const auto& whole) {
+              facts.cuts += whole.cuts();
+              for (unsigned i = 0; i < table.count; ++i) {
+                const Doubles residues = whole.residues(table, i);
+                std::memcpy(to + i * between + l, &residues.at[0], sizeof residues.at);
+              }
+            });
       }
     });
   }

@@ -96,9 +96,13 @@ void random_like(const call& c) {
   core::job work = job_for(What);
   for (std::size_t i = 0; i < (c.from(3).empty() ? 2 : 3); ++i) {
     const value given = gathered(c.operand(i < 2 ? i : 3));
-    const double near = given.is_scalar() && !given.is_complex() ? converted(given, type::float64).on_host<double>()[0] : -1;
-    if (!(near >= 0 && (is_integer(given.element) || (near <= 0x1p53 && near == std::floor(near))))) {
-      fail(invalid_argument, "a seed, a sequence or an index is a whole number from 0 to 2^53, or a uint64");
+    const double near = given.is_scalar() && !given.is_complex()
+                            ? converted(given, type::float64).on_host<double>()[0]
+                            : -1;
+    if (!(near >= 0 &&
+          (is_integer(given.element) || (near <= 0x1p53 && near == std::floor(near))))) {
+      fail(invalid_argument,
+           "a seed, a sequence or an index is a whole number from 0 to 2^53, or a uint64");
     }
     work.counter.at(i) = converted(given, type::uint64).on_host<std::uint64_t>()[0];
   }

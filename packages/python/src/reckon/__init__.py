@@ -8,7 +8,23 @@ same device. `where` leaves out the elements for which it is false, as does a ma
 from importlib.metadata import version as _version
 
 from ._core import has_gpu
-from ._functions import atan2, cos, erf, erfc, exp, expm1, log, log1p, log_softmax, logsumexp, pow, rsqrt, sin, softmax, tanh
+from ._functions import (
+    atan2,
+    cos,
+    erf,
+    erfc,
+    exp,
+    expm1,
+    log,
+    log1p,
+    log_softmax,
+    logsumexp,
+    pow,
+    rsqrt,
+    sin,
+    softmax,
+    tanh,
+)
 from ._keys import (
     group_count,
     group_max,

@@ -1,4 +1,5 @@
-// The CPU's softmax of contiguous rows. One thread takes each row, with its weights in vector lanes.
+// The CPU's softmax of contiguous rows. One thread takes each row, with its weights in vector
+// lanes.
 #pragma once
 
 #include <reckon/cpu/kernels/kernels.hpp>
@@ -53,7 +54,9 @@ void softmax_of_row(const softmax_rows<Form, Element, Out>& rows, std::size_t ro
       out[i] = elementary::share_from<Form, Out>(out[i], scale);
     }
   } else {
-    for_each_block(Form == softmax_form::shares, [&](std::size_t i, term step) { out[i] = elementary::share_from<Form, Out>(step, scale); });
+    for_each_block(Form == softmax_form::shares, [&](std::size_t i, term step) {
+      out[i] = elementary::share_from<Form, Out>(step, scale);
+    });
   }
 }
 
@@ -64,13 +67,14 @@ struct RECKON_DETAIL_LOCAL row_loop<cpu> {
 
   template <class Rows>
   static void run(call_name /*call*/, const place<cpu>& /*where*/, const Rows& rows) {
-    parallel_for(rows.count, divide_up(tuning::weights_in_task, rows.length), [&rows](std::size_t begin, std::size_t end) {
-      in_default_environment([&] {
-        for (std::size_t row = begin; row < end; ++row) {
-          elementary::softmax_of_row(rows, row);
-        }
-      });
-    });
+    parallel_for(rows.count, divide_up(tuning::weights_in_task, rows.length),
+                 [&rows](std::size_t begin, std::size_t end) {
+                   in_default_environment([&] {
+                     for (std::size_t row = begin; row < end; ++row) {
+                       elementary::softmax_of_row(rows, row);
+                     }
+                   });
+                 });
   }
 };
 

@@ -1,5 +1,6 @@
-// The GPU's softmax of contiguous rows, in one kernel. A team of threads takes each row, and reads it
-// three times, of which the last two come from a cache. A team is part of a warp, or a whole block.
+// The GPU's softmax of contiguous rows, in one kernel. A team of threads takes each row, and reads
+// it three times, of which the last two come from a cache. A team is part of a warp, or a whole
+// block.
 #pragma once
 
 #include <reckon/elementary/softmax/formulas.hpp>
@@ -46,7 +47,8 @@ struct row_team {
       pack<T, width> loaded[Ahead];
 #pragma unroll
       for (unsigned i = 0; i < Ahead; ++i) {
-        loaded[i] = load_aligned<width>(aligned, smaller<unsigned>(first + i * size, packs - 1) * width);
+        loaded[i] =
+            load_aligned<width>(aligned, smaller<unsigned>(first + i * size, packs - 1) * width);
       }
 #pragma unroll
       for (unsigned i = 0; i < Ahead; ++i) {
@@ -77,7 +79,8 @@ __device__ auto changed(const pack<T, Width>& all, const Change& change) {
 /// Adds a whole row alone. Bounds fail only for a total that is within about 2^-20 last places of a
 /// tie, so this seldom runs.
 template <class Rows, class T>
-__device__ __noinline__ Rows::term total_exactly(const T* row, unsigned length, typename Rows::term top) {
+__device__ __noinline__ Rows::term total_exactly(const T* row, unsigned length,
+                                                 typename Rows::term top) {
   using term = Rows::term;
   long_accumulator<fixed_point<term, 1>> sum{};
   auto limbs = sum.span();
@@ -97,15 +100,18 @@ struct unit_count {
 };
 
 template <class Rows>
-__global__ void __launch_bounds__(tuning::most_softmax_threads) softmax_kernel(Rows rows, row_team team) {
+__global__ void __launch_bounds__(tuning::most_softmax_threads)
+    softmax_kernel(Rows rows, row_team team) {
   using term = Rows::term;
   using result = std::remove_pointer_t<decltype(rows.out)>;
   constexpr softmax_form form = Rows::form;
-  const std::size_t row = std::size_t{blockIdx.x} * (blockDim.x / team.size) + threadIdx.x / team.size;
+  const std::size_t row =
+      std::size_t{blockIdx.x} * (blockDim.x / team.size) + threadIdx.x / team.size;
   const bool exists = row < rows.count;
   const auto length = static_cast<unsigned>(exists ? rows.length : 0);
   const auto* const x = rows.first + (exists ? row : 0) * rows.step;
-  result* const out = rows.out + (exists ? row : 0) * (form == softmax_form::log_total ? 1 : length);
+  result* const out =
+      rows.out + (exists ? row : 0) * (form == softmax_form::log_total ? 1 : length);
   on_gpu::await_earlier_kernels();
 
   auto highest = detail::tuple_of(top_tally<term>::empty());
@@ -119,7 +125,8 @@ __global__ void __launch_bounds__(tuning::most_softmax_threads) softmax_kernel(R
   const auto top = member<0>(highest).template value<term>();
 
   // The weights of 1 are counted apart, so that taking one of them away cancels nothing.
-  auto sums = detail::tuple_of(enclosure<std::same_as<term, double> ? 1 : 0>::empty(), unit_count{});
+  auto sums =
+      detail::tuple_of(enclosure < std::same_as<term, double> ? 1 : 0 > ::empty(), unit_count{});
   team.for_each_pack<1>(x, length, [&](unsigned at, const auto& all) {
     const auto weights = elementary::changed(all, [&](term each) {
       const term weight = elementary::weight_of(each, top);
@@ -138,7 +145,8 @@ __global__ void __launch_bounds__(tuning::most_softmax_threads) softmax_kernel(R
   }
   term total = is_finite(top) ? rounded<term>(member<0>(sums)) : canonical_nan<term>();
   if (is_undecided(total)) {
-    total = Rows::keeps_weights ? elementary::total_exactly<Rows>(out, length, top) : elementary::total_exactly<Rows>(x, length, top);
+    total = Rows::keeps_weights ? elementary::total_exactly<Rows>(out, length, top)
+                                : elementary::total_exactly<Rows>(x, length, top);
   }
   const term scale = elementary::scale_of<form>(total);
 
@@ -150,12 +158,17 @@ __global__ void __launch_bounds__(tuning::most_softmax_threads) softmax_kernel(R
     team.meet(); // no thread is still adding the row
     if constexpr (Rows::keeps_weights) {
       team.for_each_pack<2>(out, length, [&](unsigned at, const auto& all) {
-        detail::store(out + at, elementary::changed(all, [scale](term each) { return elementary::share_from<form, result>(each, scale); }));
+        detail::store(out + at, elementary::changed(all, [scale](term each) {
+                        return elementary::share_from<form, result>(each, scale);
+                      }));
       });
     } else {
-      team.for_each_pack<form == softmax_form::shares ? 1 : 4>(x, length, [&](unsigned at, const auto& all) {
-        detail::store(out + at, elementary::changed(all, [top, scale](term each) { return elementary::share_of<form, result>(each, top, scale); }));
-      });
+      team.for_each_pack<form == softmax_form::shares ? 1 : 4>(
+          x, length, [&](unsigned at, const auto& all) {
+            detail::store(out + at, elementary::changed(all, [top, scale](term each) {
+                            return elementary::share_of<form, result>(each, top, scale);
+                          }));
+          });
     }
   }
 }
@@ -167,7 +180,9 @@ struct RECKON_DETAIL_LOCAL row_loop<gpu> {
   template <class Rows>
   static void run(call_name call, const place<gpu>& where, const Rows& rows) {
     const auto scope = on_gpu::enter(call, where);
-    const auto threads_for = [&rows](std::size_t each) { return std::bit_ceil(divide_up(rows.length, each)); };
+    const auto threads_for = [&rows](std::size_t each) {
+      return std::bit_ceil(divide_up(rows.length, each));
+    };
     std::size_t size = threads_for(tuning::softmax_elements_in_thread);
     if (rows.count * size < tuning::few_softmax_threads) {
       size = threads_for(4);
@@ -177,7 +192,9 @@ struct RECKON_DETAIL_LOCAL row_loop<gpu> {
     constexpr std::size_t most_rows = on_gpu::most_blocks;
     for (Rows part = rows; part.count > 0;) {
       const std::size_t left = std::exchange(part.count, smaller(part.count, most_rows));
-      on_gpu::launch_crew_kernel<softmax_kernel<Rows>>(call, where, on_gpu::blocks_covering(part.count, threads / team.size), threads, part, team);
+      on_gpu::launch_crew_kernel<softmax_kernel<Rows>>(
+          call, where, on_gpu::blocks_covering(part.count, threads / team.size), threads, part,
+          team);
       part.first += part.count * part.step;
       part.out += part.count * (Rows::form == softmax_form::log_total ? 1 : part.length);
       part.count = left - part.count;
