@@ -6,6 +6,7 @@ It needs mpmath. Each polynomial interpolates at Chebyshev's nodes, which is nea
 
 import struct
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from mpmath import mp, mpf
@@ -121,7 +122,7 @@ def logarithms() -> None:
     first = 0x3FF0000000000000 - (151 << 44)
     ends = [struct.unpack("d", struct.pack("Q", first + (i << 45)))[0] for i in range(129)]
     inverses = []
-    for low, high in zip(ends, ends[1:], strict=False):
+    for low, high in pairwise(ends):
         inverse = to_multiple(2 / mpf(low + high), -7 if low < 1 else -8)
         # Then m * inverse - 1 has at most 53 bits.
         assert max(abs(low * inverse - 1), abs(high * inverse - 1)) < 2**-7.2
@@ -129,7 +130,8 @@ def logarithms() -> None:
     heads = [to_multiple(-mp.log(each), -35) for each in inverses]
     table(
         "logarithms",
-        "For each interval, a short inverse c, and -log c as a multiple of 2^-35. Then the rest of it.",
+        "For each interval, a short inverse c, and -log c as a multiple of 2^-35. "
+        "Then the rest of it.",
         [*zip(inverses, heads, strict=True)]
         + [parts(-mp.log(c) - head) for c, head in zip(inverses, heads, strict=True)],
     )
@@ -171,7 +173,8 @@ def error_functions() -> None:
         "scaled_erfc",
         "Polynomials for erfc(x) e^(x^2) in 78 intervals, within "
         f"2^{float(mp.log(worst, 2)):.1f}. Each of nine columns\n"
-        "/// has an entry for every interval: four coefficients in two parts, and then two to an entry.",
+        "/// has an entry for every interval: four coefficients in two parts, "
+        "and then two to an entry.",
         [pair for column in columns for pair in column],
     )
 

@@ -57,7 +57,9 @@ public:
 private:
   template <class Distribution, class T>
   [[nodiscard]] RECKON_DETAIL_LOCAL RECKON_HOST_DEVICE T number(std::uint64_t i) const {
-    return detail::elementary::pair_with<Distribution, T>(i, seed_, sequence_)[i % 2 != 0];
+    T out[1];
+    detail::elementary::pairs_with<Distribution, T, 1>(i, 0, seed_, sequence_).get(i % 2 != 0, out);
+    return out[0];
   }
 
   template <class Distribution, class Out>
@@ -72,8 +74,8 @@ private:
         const detail::elementary::fill_pairs<Distribution, element> pairs{seed_, sequence_, first,
                                                                           target.data, target.size};
         if (target.size != 0) {
-          detail::kernels<detail::backend_of<Out>>::for_each_index(call, target.where,
-                                                                   pairs.count(), pairs);
+          detail::kernels<detail::backend_of<Out>>::for_each_index(call, target.where, pairs.calls,
+                                                                   pairs);
         }
       }
     }

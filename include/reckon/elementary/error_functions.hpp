@@ -52,22 +52,26 @@ RECKON_HOST_DEVICE precise_estimate<D> taken_from(double whole, const precise_es
 [[gnu::noinline]] RECKON_HOST_DEVICE inline long_float long_erf(double any, bool complements) {
   const long_float x = long_float::of(std::fabs(any));
   const long_float square = x * x;
-  const long_float slope = tables::long_erf_slope() * long_exp(-square);
+  long_float value = long_exp(-square);
+  value *= tables::long_erf_slope();
   const int size = static_cast<int>(std::fabs(any));
   const bool is_far = size >= 5;
-  long_float value{};
   if (is_far) {
     long_float numerator = x;
     long_float denominator = whole(1);
     RECKON_DETAIL_NO_UNROLL
     for (int n = 30 + 4000 / (size * size); n > 0; --n) {
-      const long_float next = x * numerator + whole(n).scaled(-1) * denominator;
+      long_float next = whole(n).scaled(-1);
+      next *= denominator;
       denominator = numerator;
-      numerator = next;
+      numerator *= x;
+      numerator += next;
     }
-    value = (slope * denominator / numerator).scaled(-1);
+    value *= denominator;
+    value = (value / numerator).scaled(-1);
   } else {
-    value = slope * x * series(square.scaled(1), 60 + 28 * size, {0, 1}, {2, 1});
+    value *= x;
+    value *= series(square.scaled(1), 60 + 28 * size, {0, 1}, {2, 1});
   }
   return is_far == complements ? value : whole(1) - value;
 }

@@ -119,11 +119,16 @@ template <class Function, floating T, std::same_as<double>... Doubles>
   return Function::slowly(x...).template rounded<T>();
 }
 
+template <floating T>
+RECKON_HOST_DEVICE bool is_decided(T inner, T outer) {
+  return to_bits(inner) == to_bits(outer) && !is_nan(outer);
+}
+
 /// Returns the result, given the inputs and their quick_bounds().
 template <class Function, floating T, std::same_as<double>... Doubles>
 RECKON_HOST_DEVICE T from_bounds(double inner, double outer, Doubles... x) {
   const T value = converted<T>(outer);
-  if (to_bits(value) == to_bits(converted<T>(inner)) && !is_nan(value)) [[likely]] {
+  if (elementary::is_decided(converted<T>(inner), value)) [[likely]] {
     return value;
   }
   return elementary::carefully<Function, T>(x...);

@@ -70,13 +70,13 @@ struct precise_exponential {
 };
 
 /// Returns e^r - 1 for |r| < 0.4, within 2^-243 of itself. Each halving of r speeds the series.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float long_expm1(const long_float& r) {
+RECKON_HOST_DEVICE inline long_float long_expm1(const long_float& r) {
   constexpr int halvings = 12;
-  const long_float small = r.scaled(-halvings);
-  long_float value = small * series(small, 15, {0, 1}, {1, 1});
+  long_float value = r.scaled(-halvings);
+  value *= series(value, 15, {0, 1}, {1, 1});
   RECKON_DETAIL_NO_UNROLL
   for (int i = 0; i < halvings; ++i) {
-    value = value * (value + whole(2));
+    value *= whole(2) + value;
   }
   return value;
 }
@@ -87,8 +87,16 @@ struct precise_exponential {
   const double near = x.is_zero() ? 0 : x.rounded<double>();
   const auto twos = static_cast<int>(subtract_nearest(
       add_nearest(multiply_nearest(near, std::numbers::log2e), integer_rounder), integer_rounder));
-  const long_float rest = long_expm1(x - whole(twos) * tables::long_ln2());
-  return less_one && twos == 0 ? rest : (whole(1) + rest).scaled(twos) - whole(less_one ? 1 : 0);
+  long_float value = whole(-twos);
+  value *= tables::long_ln2();
+  value += x;
+  value = long_expm1(value);
+  if (!less_one || twos != 0) {
+    value += whole(1);
+    value.exponent += twos;
+    value += whole(less_one ? -1 : 0);
+  }
+  return value;
 }
 
 struct exp_function {

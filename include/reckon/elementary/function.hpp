@@ -3,21 +3,47 @@
 
 #include <reckon/base/environment.hpp>
 #include <reckon/elementary/cpu/arrays.hpp>
+#include <reckon/elementary/tuning.hpp>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::elementary {
 
-/// Returns a function's value. On the host, the caller must have set the default environment.
+/// Evaluates a function at several points. A GPU thread takes them with one branch, so that it
+/// overlaps their steps. The output is not an input. On the host, the caller must have set the
+/// default environment.
+template <class Function, floating T, std::size_t Count, std::same_as<T>... Inputs>
+RECKON_HOST_DEVICE void evaluate_each(T (&out)[Count], const Inputs (&... x)[Count]) {
+#ifdef __CUDA_ARCH__
+  bool are_decided = true;
+  RECKON_DETAIL_UNROLL
+  for (std::size_t i = 0; i < Count; ++i) {
+    const auto [inner, outer] =
+        elementary::quick_bounds<Function, T>(doubles<1>(as_double(x[i]))...);
+    out[i] = converted<T>(outer.at[0]);
+    const bool is_known = elementary::is_decided(converted<T>(inner.at[0]), out[i]);
+    out[i] = is_known ? out[i] : canonical_nan<T>();
+    are_decided &= is_known;
+  }
+  if (!are_decided) [[unlikely]] {
+    RECKON_DETAIL_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      if (is_nan(out[i])) {
+        out[i] = elementary::carefully<Function, T>(as_double(x[i])...);
+      }
+    }
+  }
+#else
+  for (std::size_t i = 0; i < Count; ++i) {
+    out[i] = elementary::on_host<Function, T>(x[i]...);
+  }
+#endif
+}
+
 template <class Function, floating T, std::same_as<T>... Others>
 RECKON_HOST_DEVICE T evaluated(T x, Others... others) {
-#ifdef __CUDA_ARCH__
-  const auto [inner, outer] = elementary::quick_bounds<Function, T>(
-      doubles<1>(as_double(x)), doubles<1>(as_double(others))...);
-  return elementary::from_bounds<Function, T>(inner.at[0], outer.at[0], as_double(x),
-                                              as_double(others)...);
-#else
-  return elementary::on_host<Function, T>(x, others...);
-#endif
+  T out[1];
+  elementary::evaluate_each<Function, T, 1, T, Others...>(out, {x}, {others}...);
+  return out[0];
 }
 
 template <class First, class... Others>
@@ -31,9 +57,7 @@ consteval bool require_arguments() {
 
 template <class Function, std::size_t Inputs = 1>
 struct function_object {
-  /// For transform on the GPU. The slow path's registers would otherwise limit the quick one's
-  /// loads.
-  static constexpr unsigned threads_on_multiprocessor = 1024;
+  static constexpr unsigned threads_on_multiprocessor = tuning::function_threads;
 
   template <class T, class... Others>
     requires(1 + sizeof...(Others) == Inputs)
@@ -44,6 +68,12 @@ struct function_object {
       const auto own = [=] { return elementary::evaluated<Function>(x, others...); };
       return RECKON_DETAIL_DEVICE_ELSE_HOST(own(), with_default_environment(own));
     }
+  }
+
+  /// For transform on the GPU.
+  template <floating T, std::size_t Count, std::same_as<T>... Elements>
+  RECKON_HOST_DEVICE static void on_packs(T (&out)[Count], const Elements (&... x)[Count]) {
+    elementary::evaluate_each<Function>(out, x...);
   }
 
   /// For transform on the CPU.

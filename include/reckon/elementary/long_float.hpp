@@ -4,6 +4,10 @@
 // A product is off by less than 2^-252 of itself, and a sum by less than 2^-254 of its larger term.
 // A sum of two doubles whose exponents differ by at most 200 is exact. The operations are out of
 // line, since they seldom run, and use only integers, so that no compiler flag can change them.
+//
+// On a GPU, every kernel that can call them pays for their registers and stack. So they take
+// references, which need few registers, and the deepest calls work in place, since each temporary
+// has a slot of its own.
 #pragma once
 
 #include <reckon/base/integers.hpp>
@@ -93,10 +97,11 @@ struct long_float {
   }
 };
 
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator+(const long_float& first,
-                                                                 const long_float& second) {
+[[gnu::noinline]] RECKON_HOST_DEVICE inline void operator+=(long_float& first,
+                                                            const long_float& second) {
   if (first.is_zero() || second.is_zero()) {
-    return first.is_zero() ? second : first;
+    first = first.is_zero() ? second : first;
+    return;
   }
   long_float sum = first;
   long_float other = second;
@@ -109,16 +114,11 @@ struct long_float {
     sum.add_words(other, true);
   }
   sum.normalise();
-  return sum;
-}
-
-RECKON_HOST_DEVICE inline long_float operator-(const long_float& a, const long_float& b) {
-  return a + -b;
+  first = sum;
 }
 
 /// It leaves out the partial products that lie wholly below the result.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator*(const long_float& a,
-                                                                 const long_float& b) {
+[[gnu::noinline]] RECKON_HOST_DEVICE inline void operator*=(long_float& a, const long_float& b) {
   long_float product{{}, a.exponent + b.exponent, a.negative != b.negative};
   uint128 column = 0;
   RECKON_DETAIL_UNROLL
@@ -137,30 +137,51 @@ RECKON_HOST_DEVICE inline long_float operator-(const long_float& a, const long_f
   }
   product.words[3] = static_cast<std::uint64_t>(column);
   product.normalise();
-  return product;
+  a = product;
+}
+
+RECKON_HOST_DEVICE inline long_float operator+(long_float a, const long_float& b) {
+  a += b;
+  return a;
+}
+
+RECKON_HOST_DEVICE inline long_float operator-(const long_float& a, const long_float& b) {
+  return -b + a;
+}
+
+RECKON_HOST_DEVICE inline long_float operator*(long_float a, const long_float& b) {
+  a *= b;
+  return a;
 }
 
 RECKON_HOST_DEVICE inline long_float whole(int number) { return long_float::of(number); }
 
 /// Returns 1 / sqrt(|x|), by Newton's method. The first guess has 19 bits, and each step doubles
 /// them.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float inverse_root(long_float x) {
-  const int half = x.exponent >> 1;
-  x.exponent -= 2 * half;
+[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float inverse_root(const long_float& any) {
+  const int half = any.exponent >> 1;
+  long_float x = any.scaled(-2 * half);
   x.negative = false;
   long_float guess = long_float::of(rough_inverse_root(x.rounded<double>()));
   RECKON_DETAIL_NO_UNROLL
   for (int step = 0; step < 4; ++step) {
-    guess = (guess * (whole(3) - x * guess * guess)).scaled(-1);
+    long_float factor = -x;
+    factor *= guess;
+    factor *= guess;
+    factor += whole(3);
+    guess *= factor;
+    guess.exponent -= 1;
   }
   return guess.scaled(-half);
 }
 
 /// The quotient is off by less than 2^-248 of itself.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float operator/(const long_float& a,
-                                                                 const long_float& b) {
+RECKON_HOST_DEVICE inline long_float operator/(long_float a, const long_float& b) {
   const long_float root = inverse_root(b);
-  return (b.negative ? -a : a) * root * root;
+  a.negative = a.negative != b.negative;
+  a *= root;
+  a *= root;
+  return a;
 }
 
 /// The number n * slope + offset.
@@ -179,9 +200,14 @@ series(const long_float& z, int count, linear above, linear below, linear also =
   long_float denominator = numerator;
   RECKON_DETAIL_NO_UNROLL
   for (int n = count; n > 0; --n) {
-    denominator =
-        denominator * whole((n * below.slope + below.offset) * (n * also.slope + also.offset));
-    numerator = denominator + (above.slope != 0 ? z * above(n) : z) * numerator;
+    long_float factor = whole((n * below.slope + below.offset) * (n * also.slope + also.offset));
+    denominator *= factor;
+    if (above.slope != 0) {
+      factor = above(n);
+      numerator *= factor;
+    }
+    numerator *= z;
+    numerator += denominator;
   }
   return numerator / denominator;
 }

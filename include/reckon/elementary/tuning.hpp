@@ -1,9 +1,17 @@
-// The numbers that were chosen by measurement for softmax.
+// The numbers that were chosen by measurement for the functions and softmax.
 #pragma once
 
 #include <reckon/base/integers.hpp>
 
 namespace reckon::detail::tuning {
+
+/// A multiprocessor runs this many threads of a function's own kernel. The slow path's registers
+/// would allow fewer, and with more the quick path spills.
+inline constexpr unsigned function_threads = 1024;
+
+/// A thread makes this many pairs of random numbers that are shorter than doubles. They share their
+/// constants.
+inline constexpr std::size_t random_blocks_in_thread = 4;
 
 /// The CPU computes this many weights at a time, and a thread takes rows with about this many.
 inline constexpr std::size_t weights_in_block = 256;
@@ -13,7 +21,14 @@ inline constexpr std::size_t weights_in_task = 8192;
 /// that makes fewer threads in all than the second number, each takes only four.
 inline constexpr std::size_t softmax_elements_in_thread = 32;
 inline constexpr std::size_t few_softmax_threads = 32768;
-inline constexpr std::size_t most_softmax_threads = 1024;
+inline constexpr std::size_t most_softmax_threads = 512;
+/// A multiprocessor runs this many threads of softmax. With more, they spill registers, which costs
+/// a third of the speed.
+template <class Term>
+inline constexpr unsigned softmax_threads = sizeof(Term) == 4 ? 768 : 512;
+/// A thread loads this many packs before it computes their weights.
+template <class Term>
+inline constexpr unsigned softmax_packs_ahead = sizeof(Term) == 4 ? 1 : 2;
 /// One block would be too few for a longer row, and the cache too small.
 inline constexpr std::size_t longest_softmax_row = 1U << 18;
 

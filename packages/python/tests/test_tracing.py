@@ -23,13 +23,13 @@ def every_kind_of_call(x, keys):
     reckon.random_numbers(2**64 - 1).fill_normal(noise, 3)
     return (
         out,
+        reckon.sum(x),
         noise,
         reckon.exp(x),
         reckon.atan2(x[0], x),
         reckon.pow(x, 3),
         reckon.log_softmax(x, 1),
         reckon.logsumexp(x, 0, where=x > 0),
-        reckon.sum(x),
         reckon.var(x, 1, correction=1, keepdims=True),
         reckon.nanargmax(x, 0),
         reckon.vector_norm(x, ord=1),

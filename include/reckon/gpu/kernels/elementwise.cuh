@@ -18,9 +18,13 @@ __device__ inline std::size_t threads_in_grid() { return std::size_t{gridDim.x} 
 template <std::size_t Width, class Out, class Function, class... In>
 __device__ void transform_pack(Out* out, Function& function, const pack<In, Width>&... in) {
   pack<Out, Width> result;
+  if constexpr (requires { Function::on_packs(result.values, in.values...); }) {
+    Function::on_packs(result.values, in.values...);
+  } else {
 #pragma unroll
-  for (std::size_t k = 0; k < Width; ++k) {
-    result.values[k] = function(in.values[k]...);
+    for (std::size_t k = 0; k < Width; ++k) {
+      result.values[k] = function(in.values[k]...);
+    }
   }
   store(out, result);
 }
@@ -52,7 +56,8 @@ __global__ void __launch_bounds__(Threads, threads_wanted<Function> / Threads)
 }
 
 template <class Function, class... Spans>
-__global__ void for_each_index_kernel(std::size_t count, Function function, Spans... spans) {
+__global__ void __launch_bounds__(threads_wanted<Function>)
+    for_each_index_kernel(std::size_t count, Function function, Spans... spans) {
   if constexpr (index_functor_check<Function, Spans...>::passed) {
     for (std::size_t i = index_in_grid(); i < count; i += threads_in_grid()) {
       function(std::size_t{i}, spans...);

@@ -85,7 +85,9 @@ struct RECKON_DETAIL_LOCAL kernels<gpu> {
   static void transform(call_name call, const place<gpu>& where, Out* out, std::size_t count,
                         const Function& function, Sources... sources) {
     if constexpr (require_gpu_functor<Function>()) {
-      constexpr std::size_t width = pack_width<Out, typename Sources::value_type...>;
+      // Fewer threads must each load more, to keep the memory busy.
+      constexpr std::size_t packs = on_gpu::threads_wanted<Function> != 0 ? 2 : 1;
+      constexpr std::size_t width = packs * pack_width<Out, typename Sources::value_type...>;
       constexpr unsigned threads = tuning::transform_threads;
       const auto shape = pack_layout<width>::of(out, count);
       const auto scope = on_gpu::enter(call, where);

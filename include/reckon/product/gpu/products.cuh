@@ -75,7 +75,6 @@ inline std::size_t scratch_allowed(call_name call, const gpu_place& where, std::
   if (wanted <= idle) { // it takes nothing more from the card
     return wanted;
   }
-  const outside_capture relaxed;
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), call, "asking for the device's memory");
@@ -195,6 +194,7 @@ private:
 
   /// Returns false if residues cannot be used after all.
   bool takes_scratch(const product_shape& shape, const product_settings& settings) {
+    const outside_capture relaxed; // a strict capture forbids even asking about the pool
     plan_ = {shape, residue_steps<Product>::format, way_.moduli};
     if (!plan_.fits_in(smaller(settings.most_scratch, tuning::gpu_product_scratch)) ||
         !plan_.fits_in(scratch_allowed(call_, where_, plan_.bytes()))) {

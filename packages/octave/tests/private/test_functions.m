@@ -28,7 +28,8 @@ r = reckon.random_numbers(1);
 N = on_host(r.fill_normal(put(zeros(2, 3))));
 assert(abs(N(1) - 0.9759804658) < 1e-10 && isequal(size(N), [2 3]));
 same(r.fill_normal(put(zeros(1, 3)), 3), N(4:6));
-U = on_host(reckon.random_numbers(intmax('uint64'), 2).fill_uniform(put(zeros(1, 500, 'single'))));
+r = reckon.random_numbers(intmax('uint64'), 2);
+U = on_host(r.fill_uniform(put(zeros(1, 500, 'single'))));
 assert(isa(U, 'single') && all(U >= 0 & U < 1) && abs(mean(U) - 0.5) < 0.05);
 
 for call = {@() reckon.log(put([1 -1])), @() reckon.log1p(put(-2)), @() reckon.rsqrt(put(-1)), ...

@@ -40,7 +40,7 @@ def _of_elements(what: str, x: Array, **arguments: object) -> Array:
 
 
 def exp(x: Array, /) -> Array:
-    """Returns e**x, exact and then rounded once. Integers give float64, as in all these functions."""
+    """Returns e**x, exact and then rounded once. Integers give float64, in all of these."""
     return _of_elements("exp", x)
 
 

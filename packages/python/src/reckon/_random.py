@@ -29,7 +29,7 @@ class RandomNumbers:
         _word(self.sequence, "the sequence")
 
     def fill_uniform(self, out: Array, /, first: int = 0) -> None:
-        """Sets element i of `out`, which is C-contiguous, to number first + i, which is in [0, 1)."""
+        """Sets element i of `out`, which is C-contiguous, to number first + i, in [0, 1)."""
         self._fill("fill_uniform", out, first)
 
     def fill_normal(self, out: Array, /, first: int = 0) -> None:

@@ -76,6 +76,16 @@ __device__ auto changed(const pack<T, Width>& all, const Change& change) {
   return made;
 }
 
+/// Returns weight_of() each element of a pack.
+template <class T, std::size_t Width>
+__device__ auto weights_of(const pack<T, Width>& all, term_type<T> top) {
+  const auto steps =
+      elementary::changed(all, [top](term_type<T> x) { return elementary::subtracted(x, top); });
+  pack<term_type<T>, Width> weights;
+  elementary::evaluate_each<exp_function>(weights.values, steps.values);
+  return weights;
+}
+
 /// Adds a whole row alone. Bounds fail only for a total that is within about 2^-20 last places of a
 /// tie, so this seldom runs.
 template <class Rows, class T>
@@ -100,7 +110,7 @@ struct unit_count {
 };
 
 template <class Rows>
-__global__ void __launch_bounds__(tuning::most_softmax_threads)
+__global__ void __launch_bounds__(tuning::softmax_threads<typename Rows::term>)
     softmax_kernel(Rows rows, row_team team) {
   using term = Rows::term;
   using result = std::remove_pointer_t<decltype(rows.out)>;
@@ -127,18 +137,19 @@ __global__ void __launch_bounds__(tuning::most_softmax_threads)
   // The weights of 1 are counted apart, so that taking one of them away cancels nothing.
   auto sums =
       detail::tuple_of(enclosure < std::same_as<term, double> ? 1 : 0 > ::empty(), unit_count{});
-  team.for_each_pack<1>(x, length, [&](unsigned at, const auto& all) {
-    const auto weights = elementary::changed(all, [&](term each) {
-      const term weight = elementary::weight_of(each, top);
-      const bool is_unit = form != softmax_form::shares && to_bits(weight) == to_bits(term{1});
-      member<0>(sums).add(is_unit ? 0 : weight);
-      member<1>(sums).count += is_unit ? 1 : 0;
-      return weight;
-    });
-    if constexpr (Rows::keeps_weights) {
-      detail::store(out + at, weights);
-    }
-  });
+  team.for_each_pack<tuning::softmax_packs_ahead<term>>(
+      x, length, [&](unsigned at, const auto& all) {
+        const auto weights = elementary::weights_of(all, top);
+#pragma unroll
+        for (const term weight : weights.values) {
+          const bool is_unit = form != softmax_form::shares && to_bits(weight) == to_bits(term{1});
+          member<0>(sums).add(is_unit ? 0 : weight);
+          member<1>(sums).count += is_unit ? 1 : 0;
+        }
+        if constexpr (Rows::keeps_weights) {
+          detail::store(out + at, weights);
+        }
+      });
   team.merge(sums);
   if constexpr (form != softmax_form::shares) {
     member<0>(sums).add(static_cast<double>(member<1>(sums).count) - 1);
