@@ -112,7 +112,7 @@ BACKEND_TEST("normal numbers have the right shape, far into both tails", "[rando
 }
 
 BACKEND_TEST("neighbours, distributions, seeds and sequences are independent", "[random]") {
-  constexpr std::size_t draws = 1U << 16;
+  static constexpr std::size_t draws = 1U << 16;
   const auto drawn = [](const random_numbers& random, bool is_normal, std::uint64_t first) {
     device_vector<double, TestType> x(draws);
     is_normal ? random.fill_normal(x, first) : random.fill_uniform(x, first);

@@ -137,7 +137,7 @@ struct scattered {
   }
 
   template <class Array>
-  auto view_of(Array& array) const {
+  [[nodiscard]] auto view_of(Array& array) const {
     return reckon::strided(array, shape, strides, offset);
   }
 };

@@ -27,8 +27,8 @@ inline dgemm* dgemm_of_scipy() {
 
 /// It is hidden, so that no other library in the process can call it or replace it.
 extern "C" [[gnu::visibility("hidden"), gnu::used]] inline void
-dgemm_(void* transpose_a, void* transpose_b, void* m, void* n, void* k, void* alpha,
-       void* a, // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+dgemm_(void* transpose_a, void* transpose_b, void* m, void* n, void* k, void* alpha, void* a,
        void* a_leading, void* b, void* b_leading, void* beta, void* c, void* c_leading) {
   reckon_python::dgemm_of_scipy()(transpose_a, transpose_b, m, n, k, alpha, a, a_leading, b,
                                   b_leading, beta, c, c_leading);

@@ -94,13 +94,14 @@ void random_like(const call& c) {
     fail(wrong_type, "the array must be real, and single or double");
   }
   core::job work = job_for(What);
-  for (std::size_t i = 0; i < (c.from(3).empty() ? 2 : 3); ++i) {
+  const std::size_t words = c.from(3).empty() ? 2 : 3;
+  for (std::size_t i = 0; i < words; ++i) {
     const value given = gathered(c.operand(i < 2 ? i : 3));
     const double near = given.is_scalar() && !given.is_complex()
                             ? converted(given, type::float64).on_host<double>()[0]
                             : -1;
-    if (!(near >= 0 &&
-          (is_integer(given.element) || (near <= 0x1p53 && near == std::floor(near))))) {
+    const bool is_whole = is_integer(given.element) || (near <= 0x1p53 && near == std::floor(near));
+    if (!is_whole || near < 0) {
       fail(invalid_argument,
            "a seed, a sequence or an index is a whole number from 0 to 2^53, or a uint64");
     }

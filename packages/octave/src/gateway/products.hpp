@@ -10,7 +10,7 @@
 namespace reckon_matlab {
 
 /// Returns a b + c, on the device if any of them is there. The sizes have been checked.
-inline value product_of(value a, value b, std::optional<value> c) {
+inline value product_of(value a, const value& b, std::optional<value> c) {
   type result = floating_class(a.element, b.element);
   result = c ? floating_class(result, c->element) : result;
   const bool is_kept = a.is_kept || b.is_kept || (c && c->is_kept);

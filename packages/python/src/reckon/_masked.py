@@ -53,7 +53,7 @@ def with_nothing_added(x: Array, omit_nan: bool = False) -> NDArray[Any]:
     return np.asarray(np.ma.filled(x, filler))
 
 
-def without_mask(x: Array, filler: object) -> Array:
+def without_mask(x: Array, filler: complex) -> Array:
     """Returns any array as it is, but a masked one with `filler` for its masked elements."""
     return np.asarray(np.ma.filled(x, filler)) if isinstance(x, np.ma.MaskedArray) else x
 
