@@ -96,6 +96,9 @@ def rows_beside_numpy(size: int, dtype: str) -> Iterator[Row]:
     yield "weighted_mean omit_nan", bind(reckon.weighted_mean, holes, y, omit_nan=True), [peer]
     yield "cumulative_sum", bind(reckon.cumulative_sum, x), [bind(np.cumsum, x)]
     yield "totals", bind(reckon.totals, x), [bind(np.var, x)]
+    yield "matmul", bind(reckon.matmul, matrix, matrix), [bind(np.matmul, matrix, matrix)]
+    for name in ("exp", "sin", "tanh"):
+        yield name, bind(getattr(reckon, name), x), [bind(getattr(np, name), x)]
 
     def moments(powers: int) -> object:
         return [np.bincount(keys, weights, bins) for weights in (None, x, x * x)[: powers + 1]]
@@ -151,6 +154,15 @@ def rows_beside_pytorch(size: int, dtype: str) -> Iterator[Row]:
     yield "weighted_mean", bind(reckon.weighted_mean, x, y), [lambda: x.dot(y) / y.sum()]
     yield "cumulative_sum", bind(reckon.cumulative_sum, x), [bind(torch.cumsum, x, 0)]
     yield "totals", bind(reckon.totals, x), [lambda: x.var().item()]
+    for name, given in {
+        "matmul": (matrix, matrix),
+        "exp": (x,),
+        "tanh": (x,),
+        "softmax": (matrix, 1),
+        "log_softmax": (matrix, 0),
+        "logsumexp": (matrix, 1),
+    }.items():
+        yield name, bind(getattr(reckon, name), *given), [bind(getattr(torch, name), *given)]
 
     def deterministic(call: Call) -> Call:
         def run() -> None:

@@ -11,17 +11,22 @@ fprintf('Calls on 100 elements, in us:\n');
 for statement = {'reckon.has_gpu()', 'reckon.sum(x)', 'reckon.var(x, 0, 1, ''omitnan'')', 'reckon.max(x)', ...
                  'reckon.norm(x)', 'reckon.dot(x, x)', 'reckon.cov(x, x)', 'reckon.cumsum(x)', ...
                  'reckon.movmean(x, 5)', 'reckon.accumarray(k, x)', 'reckon.accumarray(k, x, [], @max)', ...
-                 'd + d', '2 * d', 'd < 0', 'sqrt(d .* d)', 'sum(d)', 'dot(d, d)', 'd(2:50)', '[d; 0]', 'numel(d)', 'gather(d)'}
+                 'd + d', '2 * d', 'd < 0', 'sqrt(d .* d)', 'exp(d)', 'd * d''', 'sum(d)', 'dot(d, d)', 'd(2:50)', '[d; 0]', 'numel(d)', 'gather(d)'}
   fprintf('%8.1f  %s\n', 1e6 * timed(statement{1}, 2000, x, k, d), statement{1});
 end
 
 x = randn(1e7, 1);
 k = randi(1e4, 1e7, 1);
 fprintf('Calls on 10^7 elements: the ratio, and reckon''s ms:\n');
-for statement = {'sum(x)', 'var(x)', 'min(x)', 'max(x)', 'dot(x, x)', 'cumsum(x)', 'accumarray(k, x)'}
+for statement = {'sum(x)', 'var(x)', 'min(x)', 'max(x)', 'dot(x, x)', 'cumsum(x)', 'accumarray(k, x)', 'exp(x)'}
   own = timed(['reckon.' statement{1}], 1, x, k, d);
   fprintf('%8.2f %8.1f  %s\n', timed(statement{1}, 1, x, k, d) / own, 1e3 * own, statement{1});
 end
+
+x = randn(1500);
+own = timed('reckon.mtimes(x, x)', 1, x, k, d);
+fprintf('A product of 1,500 cubed: a ratio of %.2f, in %.1f ms\n', timed('x * x', 1, x, k, d) / own, 1e3 * own);
+fprintf('The same of a reckon.array: %.2f ms\n', 1e3 * timed('d * d', 5, x, k, reckon.array(x)));
 
 fprintf('A step of conjugate_gradients: the ratio, and reckon''s ms:\n');
 for n = [2e4, 5e4, 1e5, 2e5, 1e6]
