@@ -20,16 +20,20 @@ struct vector_doubles {
   ~vector_doubles() = default;
   RECKON_DETAIL_VECTOR_CODE vector_doubles(double x) { store_lanes(&at[0], in_every_lane(x)); }
 
-  // g++ would copy the array in halves, through memory, which is several times slower.
-  RECKON_DETAIL_VECTOR_CODE vector_doubles(const self& other) noexcept {
-    store_lanes(&at[0], other.get());
-  }
+#ifndef __CUDA_ARCH__
+  // g++ would copy the array in halves, through memory, which is several times slower. nvcc wants
+  // these to suit device code too, because it takes the copies of a struct of them for such code.
+  RECKON_DETAIL_ANY_SPACE
+  RECKON_HOST_DEVICE RECKON_DETAIL_VECTOR_CODE vector_doubles(const self& other) noexcept { copy(other); }
 
-  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it loads before it stores
-  RECKON_DETAIL_VECTOR_CODE self& operator=(const self& other) noexcept {
-    store_lanes(&at[0], other.get());
+  RECKON_DETAIL_ANY_SPACE
+  RECKON_HOST_DEVICE RECKON_DETAIL_VECTOR_CODE self& operator=(const self& other) noexcept {
+    copy(other);
     return *this;
   }
+#endif
+
+  RECKON_DETAIL_VECTOR_INLINE void copy(const self& other) { store_lanes(&at[0], other.get()); }
 
   [[nodiscard]] RECKON_DETAIL_VECTOR_INLINE lanes get() const { return load_lanes(&at[0]); }
 
