@@ -106,7 +106,10 @@ double use_everything(DLManagedTensorVersioned* tensor, const std::vector<double
   const auto on_host = reckon::rows(reckon::row_major(host, 2, 3));
   total.add(reckon::dot(on_host, on_host)[reckon::argmin(host)]);
   reckon::matmul(host, host, smooth);
-  reckon::transform(host, smooth, reckon::math::log);
+  const auto in_lanes = [&](const auto&... functions) {
+    (reckon::transform(host, smooth, functions), ...);
+  };
+  in_lanes(reckon::math::log, reckon::math::sin, reckon::math::erf, reckon::math::erfc);
   const double result = reckon::summarize(table)[0].stddev + reckon::mean(z).real() +
                         total.value().mean + reckon::mpi::dot(x, y, MPI_COMM_WORLD) +
                         reckon::reduce(x, 1.0, [] __device__(double a, double b) { return a * b; });

@@ -51,6 +51,14 @@ struct sine_function {
     return {elementary::only_if_below(x.magnitudes(), 0x1p30, value)};
   }
 
+  /// Returns the table's entry for a whole number of steps, given with integer_rounder added.
+  RECKON_DETAIL_ANY_SPACE
+  template <class D>
+  RECKON_HOST_DEVICE static pair<D> sine_at(const D& rounded, unsigned more) {
+    return elementary::looked_up(tables::sines(),
+                                 rounded.bits_plus(IsCosine ? more + 64 : more) & 255);
+  }
+
   /// sin(a + r) = sin a + cos a sin r + sin a (cos r - 1), where a is a multiple of pi / 128.
   RECKON_DETAIL_ANY_SPACE
   template <class D>
@@ -60,10 +68,6 @@ struct sine_function {
                                           IsCosine ? any : elementary::unless_tiny(any));
     const D rounded = fused(x, 128 * std::numbers::inv_pi, integer_rounder);
     const D k = rounded - integer_rounder;
-    const auto sine_at = [&rounded](unsigned more) {
-      return elementary::looked_up(tables::sines(),
-                                   rounded.bits_plus(IsCosine ? more + 64 : more) & 255);
-    };
     // The first step is exact, since its result is a multiple of 2^-59 below 2^-6.
     const pair<D> second = elementary::exact_product(k, D(-pi.at[1] / 128));
     const auto [r, error] = elementary::exact_sum(fused(k, -pi.at[0] / 128, x), second.high);
@@ -78,8 +82,8 @@ struct sine_function {
     const pair<D> fall{half.high,
                        fused(half.high * half.high, elementary::horner(half.high, of_cosine),
                              fused(-r_low, r + r_low * 0.5, half.low))};
-    const pair<D> sine = sine_at(0);
-    const pair<D> value = sine + sine_at(64) * sin_r + sine * fall;
+    const pair<D> sine = sine_at(rounded, 0);
+    const pair<D> value = sine + sine_at(rounded, 64) * sin_r + sine * fall;
     const D reducing = x.magnitudes() * 0x1p-140;
     return {value,
             fused(cube.magnitudes(), 0x1p-50, fused(value.high.magnitudes(), 0x1p-80, reducing))};

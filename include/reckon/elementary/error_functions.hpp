@@ -99,12 +99,9 @@ struct erf_function {
         fused(square.high, elementary::horner(square.high, tables::erf_rest()), start.at[3])};
     const pair<D> near = (pair<D>{start.at[0], start.at[1]} + square * second) * x;
     const D near_error = x * fused(square.high * square.high, 0x1p-52, 0x1p-100);
-    const auto chosen = [&x](const D& if_near, const D& if_far) {
-      return if_below(x, 0.125, if_near, if_far);
-    };
-    return {elementary::flipped(
-                pair<D>{chosen(near.high, far.value.high), chosen(near.low, far.value.low)}, any),
-            chosen(near_error, far.error)};
+    const pair<D> value{if_below(x, 0.125, near.high, far.value.high),
+                        if_below(x, 0.125, near.low, far.value.low)};
+    return {elementary::flipped(value, any), if_below(x, 0.125, near_error, far.error)};
   }
 
   RECKON_HOST_DEVICE static double special(double x) {
@@ -140,12 +137,10 @@ struct erfc_function {
     const precise_estimate<D> right =
         elementary::precise_erfc(if_below(x, -7, 7, elementary::within(x, 28).magnitudes()));
     const precise_estimate<D> left = elementary::taken_from(2, right);
-    const auto chosen = [&x](const D& if_left, const D& if_right) {
-      return if_below(x, 0, if_left, if_right);
-    };
-    return {{chosen(left.value.high, right.value.high), chosen(left.value.low, right.value.low)},
-            chosen(left.error, right.error),
-            chosen(0, right.twos)};
+    return {{if_below(x, 0, left.value.high, right.value.high),
+             if_below(x, 0, left.value.low, right.value.low)},
+            if_below(x, 0, left.error, right.error),
+            if_below(x, 0, 0, right.twos)};
   }
 
   RECKON_HOST_DEVICE static double special(double x) {

@@ -145,9 +145,7 @@ struct residue_sums {
       roughly = roughly.plus(digits[j], power_of_two(j * Moduli::digit_bits));
     }
     const Doubles multiples = detail::nearest_integers(roughly, table.inverse);
-    const auto digit = [&](int j) {
-      return digits[j].plus(multiples, -table.product[j]) * power_of_two(j * Moduli::digit_bits);
-    };
+    const auto digit = [&](int j) { return digit_less(multiples, table, j); };
     rebuilt_integers<Doubles> sum{digit(Digits - 1), {}, {}, {}};
     sum.tails = sum.heads.add_with_errors(digit(Digits - 2));
     RECKON_DETAIL_UNROLL
@@ -157,6 +155,13 @@ struct residue_sums {
       sum.masses = sum.masses + errors.magnitudes();
     }
     return sum;
+  }
+
+  RECKON_DETAIL_ANY_SPACE
+  [[nodiscard]] RECKON_HOST_DEVICE Doubles digit_less(const Doubles& multiples,
+                                                      const rebuilding_table<Moduli>& table,
+                                                      int j) const {
+    return digits[j].plus(multiples, -table.product[j]) * power_of_two(j * Moduli::digit_bits);
   }
 };
 

@@ -24,7 +24,9 @@ struct vector_doubles {
   // g++ would copy the array in halves, through memory, which is several times slower. nvcc wants
   // these to suit device code too, because it takes the copies of a struct of them for such code.
   RECKON_DETAIL_ANY_SPACE
-  RECKON_HOST_DEVICE RECKON_DETAIL_VECTOR_CODE vector_doubles(const self& other) noexcept { copy(other); }
+  RECKON_HOST_DEVICE RECKON_DETAIL_VECTOR_CODE vector_doubles(const self& other) noexcept {
+    copy(other);
+  }
 
   RECKON_DETAIL_ANY_SPACE
   RECKON_HOST_DEVICE RECKON_DETAIL_VECTOR_CODE self& operator=(const self& other) noexcept {
