@@ -1,7 +1,8 @@
 // What only the GPU has: its large tiles, its choice from a sample, graphs, streams and memory.
+#include "support/products.hpp"
+// With g++ 13 and Catch2 3, nvcc 13.0 never finishes if graph.hpp comes before products.hpp.
 #include "support/busy.hpp"
 #include "support/graph.hpp"
-#include "support/products.hpp"
 
 #include <reckon/reckon.hpp>
 
@@ -44,21 +45,6 @@ struct large_case {
     return testing::same_bytes(c.to_host(), reckon::dot(reckon::axes(x, 2), reckon::axes(y, 2)));
   }
 };
-
-/// Multiplies while only `spare` bytes of the card are free.
-bool runs_out_with(std::size_t spare, large_case<double>& product) {
-  reckon::gpu::trim();
-  std::size_t unused = 0;
-  std::size_t total = 0;
-  REQUIRE(cudaMemGetInfo(&unused, &total) == cudaSuccess);
-  const auto hog = device_vector<char>(unused - spare, reckon::unpooled);
-  try {
-    product.multiply();
-    return false;
-  } catch (const reckon::out_of_memory&) {
-    return true;
-  }
-}
 
 } // namespace
 
@@ -148,7 +134,19 @@ TEST_CASE("with the card nearly full, a product is right or changes nothing - gp
   const auto expected = product.c.to_host();
   for (const std::size_t spare : {std::size_t{400} << 20, std::size_t{8} << 20}) {
     reckon::fill(product.c, 7);
-    const bool threw = runs_out_with(spare, product);
+    gpu::trim();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
+    bool threw = false;
+    {
+      const device_vector<char> hog(free - spare, reckon::unpooled);
+      try {
+        product.multiply();
+      } catch (const reckon::out_of_memory&) {
+        threw = true;
+      }
+    }
     CAPTURE(spare, threw);
     CHECK(product.c.to_host() == (threw ? std::vector(expected.size(), 7.0) : expected));
     CHECK((!threw || spare < std::size_t{400} << 20));
