@@ -46,6 +46,22 @@ struct large_case {
   }
 };
 
+/// Multiplies while only `spare` bytes of the card are free.
+/// With this inside its test, nvcc 13.0 never finishes either.
+bool runs_out_with(std::size_t spare, large_case<double>& product) {
+  reckon::gpu::trim();
+  std::size_t unused = 0;
+  std::size_t total = 0;
+  REQUIRE(cudaMemGetInfo(&unused, &total) == cudaSuccess);
+  const auto hog = device_vector<char>(unused - spare, reckon::unpooled);
+  try {
+    product.multiply();
+    return false;
+  } catch (const reckon::out_of_memory&) {
+    return true;
+  }
+}
+
 } // namespace
 
 TEST_CASE("large products of any data have the bits of dot - gpu", "[product]") {
@@ -134,19 +150,7 @@ TEST_CASE("with the card nearly full, a product is right or changes nothing - gp
   const auto expected = product.c.to_host();
   for (const std::size_t spare : {std::size_t{400} << 20, std::size_t{8} << 20}) {
     reckon::fill(product.c, 7);
-    gpu::trim();
-    std::size_t free = 0;
-    std::size_t total = 0;
-    REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
-    bool threw = false;
-    {
-      const device_vector<char> hog(free - spare, reckon::unpooled);
-      try {
-        product.multiply();
-      } catch (const reckon::out_of_memory&) {
-        threw = true;
-      }
-    }
+    const bool threw = runs_out_with(spare, product);
     CAPTURE(spare, threw);
     CHECK(product.c.to_host() == (threw ? std::vector(expected.size(), 7.0) : expected));
     CHECK((!threw || spare < std::size_t{400} << 20));
