@@ -5,6 +5,7 @@ import numpy as np
 from ._calls import take, take_beside
 from ._labels import Label, check_labels, labels_of
 from ._libraries import quick_calls
+from ._masked import without_mask
 from ._numbers import NUMBERS, array_of_number
 from ._typing import Arguments, Array
 
@@ -31,7 +32,12 @@ def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) 
     is_number = type(add) in NUMBERS
     if add is not None and not is_number:
         arrays["add"] = take_beside(library, x1, add)
-    arrays = {name: _without_mask(each) for name, each in arrays.items()}
+    if any(isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x) for x in arrays.values()):
+        raise TypeError(
+            "reckon: matmul's array has masked or missing elements; "
+            "fill them, or use vecdot, which leaves them out"
+        )
+    arrays = {name: without_mask(each, 0) for name, each in arrays.items()}
     for each in arrays.values():
         if not (own := library.type_name(each.dtype)).startswith(("float", "bfloat", "complex")):
             raise TypeError(f"reckon: matmul does not take elements of type {own}; convert them")
@@ -41,17 +47,6 @@ def matmul(x1: Array, x2: Array, /, *, add: Array = None, dtype: object = None) 
             name = "complex128" if name == "float64" else "complex64"
         arrays["add"] = array_of_number(library, add, name, x1)
     return library.compute("matmul", arrays.pop("x"), {**arrays, "dtype": name})
-
-
-def _without_mask(x: Array) -> Array:
-    if not isinstance(x, np.ma.MaskedArray):
-        return x
-    if np.ma.is_masked(x):
-        raise TypeError(
-            "reckon: matmul's array has masked or missing elements; "
-            "fill them, or use vecdot, which leaves them out"
-        )
-    return np.asarray(x.data)
 
 
 def _check_labels(
