@@ -11,9 +11,7 @@ int main(int count, char** arguments) try {
   if (benchmark::ReportUnrecognizedArguments(count, arguments)) {
     return 1;
   }
-  cudaDeviceProp card{};
-  bench::check(cudaGetDeviceProperties(&card, reckon::stream().device()));
-  benchmark::AddCustomContext("gpu", card.name);
+  bench::record_card();
   benchmark::AddCustomContext("cuda", std::to_string(CUDART_VERSION));
   benchmark::AddCustomContext("cccl", std::to_string(CCCL_VERSION));
 

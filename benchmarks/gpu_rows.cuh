@@ -47,6 +47,13 @@ inline void check(cudaError_t status) {
   }
 }
 
+/// Puts the name of the card in the results.
+inline void record_card() {
+  cudaDeviceProp card{};
+  check(cudaGetDeviceProperties(&card, reckon::stream().device()));
+  benchmark::AddCustomContext("gpu", card.name);
+}
+
 inline void wait() { check(cudaStreamSynchronize(cudaStreamLegacy)); }
 
 /// The kinds of generated data.

@@ -92,9 +92,7 @@ void add_rows() {
 
 int main(int count, char** arguments) try {
   benchmark::Initialize(&count, arguments);
-  cudaDeviceProp card{};
-  bench::check(cudaGetDeviceProperties(&card, reckon::stream().device()));
-  benchmark::AddCustomContext("gpu", card.name);
+  bench::record_card();
   add_rows<float>();
   add_rows<double>();
   benchmark::RunSpecifiedBenchmarks();

@@ -74,9 +74,7 @@ void add_products() {
 
 int main(int count, char** arguments) try {
   benchmark::Initialize(&count, arguments);
-  cudaDeviceProp card{};
-  bench::check(cudaGetDeviceProperties(&card, reckon::stream().device()));
-  benchmark::AddCustomContext("gpu", card.name);
+  bench::record_card();
   add_products<float>();
   add_products<double>();
   for (const std::size_t n : {512U, 4096U}) {
