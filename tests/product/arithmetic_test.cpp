@@ -1,5 +1,7 @@
-// The GPU's moduli, run on the CPU, and what the bounds assume of the BLAS.
+// The GPU's moduli and biased sums, run on the CPU, and what the bounds assume of the BLAS.
 #include "support/products.hpp"
+
+#include <reckon/product/biased_sums.hpp>
 
 #include <cfenv>
 
@@ -47,6 +49,40 @@ TEST_CASE("every count of the GPU's moduli is right", "[product]") {
       }
     }
   });
+}
+
+TEST_CASE("biased sums decide ordinary outputs, and are never wrong", "[product]") {
+  constexpr unsigned rows = 2;
+  constexpr unsigned columns = 4;
+  for (const pairing kind : testing::pairings) {
+    std::size_t undecided = 0;
+    for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+      const testing::product_case<double, double> given(kind, rows, columns, seed * seed / 8 + 1,
+                                                        seed);
+      detail::biased_sums<rows, columns> sums;
+      for (std::size_t l = 0; l < given.inner; ++l) {
+        const auto at = [&](const auto& all, std::size_t line) {
+          return all[line * given.inner + l];
+        };
+        sums.add_products<double>(
+            {at(given.left, 0), at(given.left, 1)},
+            {at(given.right, 0), at(given.right, 1), at(given.right, 2), at(given.right, 3)});
+      }
+      const auto expected = given.expected(false);
+      auto got = expected;
+      for (unsigned i = 0; i < got.size(); ++i) {
+        const auto value = detail::rounded<double>(sums.at(i / columns, i % columns));
+        got[i] = detail::is_undecided(value) ? got[i] : value;
+        undecided += detail::is_undecided(value) ? 1U : 0U;
+      }
+      CAPTURE(kind, seed);
+      CHECK(testing::count_wrong(got, expected) == 0);
+    }
+    CAPTURE(kind);
+    CHECK((undecided == 0 ||
+           (kind != pairing::normal && kind != pairing::spread && kind != pairing::sparse &&
+            kind != pairing::few_bits && kind != pairing::zeros)));
+  }
 }
 
 // These matrices are large enough for a BLAS's threads, and for Strassen's method if it had that.

@@ -71,7 +71,8 @@ TEST_CASE("large products of any data have the bits of dot - gpu", "[product]") 
         continue;
       }
       for (const auto& [m, n, k] : {std::array{1700U, 1413U, 45U}, std::array{601U, 650U, 333U},
-                                    std::array{33U, 40U, 9001U}, std::array{2500U, 3U, 301U}}) {
+                                    std::array{33U, 40U, 9001U}, std::array{2500U, 3U, 301U},
+                                    std::array{2500U, 3U, 1301U}, std::array{41U, 4U, 60'001U}}) {
         CAPTURE(kind, m, n, k, sizeof(T));
         large_case<T> product(kind, m, n, k);
         product.multiply();

@@ -9,12 +9,14 @@ using reckon::detail::method;
 using reckon::detail::product_settings;
 using testing::pairing;
 
-/// The direct route, the one by norms if there is one, and too few, enough and the most moduli.
+/// The direct route, the one by norms or by leads, and too few, enough and the most moduli.
 template <class Backend, class Out>
 std::vector<product_settings> every_route() {
   std::vector<product_settings> all{{true, {}}};
   if (!std::same_as<Out, double>) {
     all.push_back({true, {method::by_norms}});
+  } else if (std::same_as<Backend, gpu>) {
+    all.push_back({true, {method::by_leads}});
   }
   for (const unsigned moduli : std::same_as<Backend, gpu> ? std::vector{4U, 11U, 14U, 19U, 31U}
                                                           : std::vector{1U, 4U, 7U, 11U}) {
@@ -91,8 +93,8 @@ BACKEND_TEST("every bit of Q'Q - I is right, for an orthogonal Q", "[product]") 
 
 BACKEND_TEST("thin and long products are right by every route", "[product]") {
   testing::for_each_real([]<class T>(T) {
-    for (const pairing kind :
-         {pairing::normal, pairing::ties, pairing::residual, pairing::zeros, pairing::special}) {
+    for (const pairing kind : {pairing::normal, pairing::wide, pairing::ties, pairing::residual,
+                               pairing::zeros, pairing::special}) {
       check_routes<TestType, T, T>(kind, 1, 1, 9001);
       check_routes<TestType, T, T>(kind, 70, 1, 700);
       check_routes<TestType, T, T>(kind, 3, 41, 300);

@@ -12,6 +12,7 @@ namespace reckon::detail {
 
 enum class method : std::uint8_t {
   direct,   ///< encloses each output as `dot` does
+  by_leads, ///< the same for doubles on a GPU's tensor cores: see gpu/wide_tiles_kernel.cuh
   by_norms, ///< adds exact products of floats as doubles, and bounds the error by the lines' norms
   residues, ///< see residues.hpp
 };

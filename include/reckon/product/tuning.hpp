@@ -26,8 +26,8 @@ struct route_costs {
   std::size_t library_lines; ///< a smaller panel takes the library as long as one of this size
 };
 
-/// On an H100, for outputs of double and for narrower ones.
-inline constexpr route_costs gpu_wide_costs{{0, 1.4e-3, 3e-3, 4e-3},
+/// On an H100, for outputs of double, whose direct costs are those by leads, and for narrower ones.
+inline constexpr route_costs gpu_wide_costs{{0, 3e-4, 1e-3, 1.2e-2},
                                             {},
                                             {40e3, 0, 6e-3, 5e-3},
                                             {0, 1.4e-6, 4e-4, 2.3e-3},
@@ -36,7 +36,7 @@ inline constexpr route_costs gpu_wide_costs{{0, 1.4e-3, 3e-3, 4e-3},
                                             40e3,
                                             500e3,
                                             128};
-inline constexpr route_costs gpu_narrow_costs{{0, 1e-4, 1.5e-3, 2e-3},
+inline constexpr route_costs gpu_narrow_costs{{0, 1e-4, 1.5e-3, 2e-2},
                                               {0, 4.2e-5, 1.5e-3, 2.8e-3},
                                               {40e3, 0, 3e-3, 5e-3},
                                               {0, 1.4e-6, 4e-4, 2.3e-3},
@@ -85,12 +85,19 @@ inline constexpr std::size_t thin_lines = 4;
 
 /// A smaller matrix would leave most of a tile's tensor cores idle.
 inline constexpr std::size_t least_outputs_for_tiles = 100;
+/// The same for the route by leads, which also needs this many terms in all to repay its start.
+inline constexpr std::size_t least_outputs_for_leads = 400;
+inline constexpr std::size_t most_terms_without_leads = 4 * mib;
 /// A product with at most this many terms in all gives each thread one output, to fill the card.
 inline constexpr std::size_t most_terms_for_one_output = 8 * mib;
 /// Lanes share an output's terms until each has this many, to repay merging their sums.
 inline constexpr std::size_t terms_in_lane = 8;
-/// Slices repay their crew's two meetings if a block's, or a lane's, has this many terms.
-inline constexpr std::size_t least_terms_in_tile_slice = 512;
+/// A sum's bias is about 2 to this power times the sum. With more it is renewed less often, but
+/// the bounds are wider.
+inline constexpr unsigned bias_bits = 16;
+/// Slices repay their crew's two meetings if a block's has this many tiles, or a lane's this many
+/// terms.
+inline constexpr std::size_t least_tiles_in_product_slice = 8;
 inline constexpr std::size_t least_terms_in_lane_slice = 32;
 /// One warp merges all of an output's slices, and this many already keep memory busy.
 inline constexpr std::size_t most_product_slices = 1024;

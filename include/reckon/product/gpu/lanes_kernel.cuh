@@ -1,4 +1,4 @@
-// The direct product that needs no tensor cores: for thin factors, and for outputs of double.
+// The direct product that needs no tensor cores: for thin factors and for small matrices.
 //
 // Each thread encloses a small tile of outputs in its registers, straight from global memory. An
 // enclosure takes so many operations, or the factor is so thin, that shared memory would not help.
@@ -24,9 +24,7 @@ using one_output = thread_tiling<1, 1, 64 / sizeof(Term), 6>;
 template <class Term>
 using one_column = thread_tiling<4, 1, 32 / sizeof(Term), 4>;
 template <class Term>
-using several_outputs =
-    std::conditional_t<std::same_as<Term, double>, thread_tiling<4, tuning::thin_lines, 4, 2>,
-                       thread_tiling<2, tuning::thin_lines, 4, 4>>;
+using several_outputs = thread_tiling<2, tuning::thin_lines, 4, std::same_as<Term, double> ? 3 : 4>;
 
 /// How the lanes that take one item are spread. Each count is a power of two. A warp takes several
 /// items if the matrices are too small for all its lanes.
@@ -69,6 +67,8 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
     lanes_product_kernel(const RECKON_DETAIL_GRID_CONSTANT Product product,
                          const RECKON_DETAIL_GRID_CONSTANT product_items items,
                          lane_spread spread) {
+  constexpr bounds_are how =
+      takes_biased_sums<Product, Tiles::columns> ? bounds_are::loose : bounds_are::tight;
   const crew team = items.join();
   const team_shape sharing{spread.along, 1};
   const team_shape in_column{spread.down, 1};
@@ -90,31 +90,10 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
     output_bounds<Product> bounds[Tiles::rows][Tiles::columns];
     on_gpu::enclose<Tiles::ahead>(bounds, product, tile,
                                   {item.begin + along, has_item ? item.end : 0, spread.along});
-
-    // The loop is rolled to keep the kernel small, so it shifts the columns through the first.
-    unsigned missed = 0;
-#pragma unroll 1
-    for (unsigned j = 0; j < Tiles::columns; ++j) {
-#pragma unroll
-      for (unsigned i = 0; i < Tiles::rows; ++i) {
-        merge_team(bounds[i][0], sharing);
-        if (has_item && along == 0 && items.misses(product, item, tile.at(i, j), bounds[i][0])) {
-          missed |= 1U << (j * Tiles::rows + i);
-        }
-#pragma unroll
-        for (unsigned next = 1; next < Tiles::columns; ++next) {
-          bounds[i][next - 1] = bounds[i][next];
-        }
-      }
-    }
-#pragma unroll 1
-    for (unsigned j = 0; j < Tiles::columns; ++j, missed >>= Tiles::rows) {
-      on_gpu::redo_any(product, {tile.at(0, j), spread.down, 0}, missed & ((1U << Tiles::rows) - 1),
-                       true);
-    }
+    on_gpu::finish_tile(product, items, item, tile, bounds, sharing, has_item && along == 0, how);
   }
   if (items.are_sliced()) {
-    on_gpu::merge_slices(team, product, items);
+    on_gpu::merge_slices<how>(team, product, items);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <reckon/exact/bounds.hpp>
 #include <reckon/exact/exact_sums.hpp>
 #include <reckon/gpu/kernels/collectives.cuh>
+#include <reckon/product/biased_sums.hpp>
 #include <reckon/product/operands.hpp>
 #include <reckon/reduction/special_sums.hpp>
 
@@ -84,8 +85,9 @@ private:
   decltype(Product::addend)::cursor addend_;
 };
 
-/// Calls add(i, j, a, b) for the factors of each term of each output of a tile. It loads `Ahead`
-/// terms before it adds any. An output beyond the matrix repeats the last row or column.
+/// Calls add(a, b) with the elements of a tile's rows and columns at each position. It loads
+/// `Ahead` positions before it adds any. An output beyond the matrix repeats the last row or
+/// column.
 template <unsigned Rows, unsigned Columns, unsigned Ahead, class Product, class Add>
 __device__ void for_each_term(const Product& product, const output_tile& tile, term_range terms,
                               const Add& add) {
@@ -125,10 +127,7 @@ __device__ void for_each_term(const Product& product, const output_tile& tile, t
     }
 #pragma unroll
     for (unsigned l = 0; l < Count; ++l) {
-#pragma unroll
-      for (unsigned i = 0; i < Rows * Columns; ++i) {
-        add(i / Columns, i % Columns, a[l][i / Columns], b[l][i % Columns]);
-      }
+      add(a[l], b[l]);
     }
   };
   const auto take_all = [&]<unsigned Count>() {
@@ -144,6 +143,12 @@ __device__ void for_each_term(const Product& product, const output_tile& tile, t
   take_all.template operator()<1>();
 }
 
+/// Whether enclose() takes biased sums for a tile this wide. They are quicker but less tight, and
+/// only memory limits a single column.
+template <class Product, unsigned Columns>
+inline constexpr bool takes_biased_sums =
+    std::same_as<typename Product::result, double> && Columns > 1;
+
 /// Sets `bounds` to enclosures of some terms of a tile's outputs.
 template <unsigned Ahead, unsigned Rows, unsigned Columns, class Product>
 __device__ void enclose(output_bounds<Product> (&bounds)[Rows][Columns], const Product& product,
@@ -153,19 +158,34 @@ __device__ void enclose(output_bounds<Product> (&bounds)[Rows][Columns], const P
   for (unsigned i = 0; i < Rows * Columns; ++i) {
     bounds[i / Columns][i % Columns] = empty_totals<output_bounds<Product>>();
   }
+  [[maybe_unused]] biased_sums<Rows, Columns> biased;
   [[maybe_unused]] auto range = finite_range::empty(); // one for the tile, to save registers
   on_gpu::for_each_term<Rows, Columns, Ahead>(
-      product, tile, terms, [&](unsigned i, unsigned j, term a, term b) {
-        member<0>(bounds[i][j]).add_product(as_double(a), as_double(b));
+      product, tile, terms, [&](const term(&a)[Rows], const term(&b)[Columns]) {
+        if constexpr (takes_biased_sums<Product, Columns>) {
+          biased.add_products(a, b);
+        } else {
+#pragma unroll
+          for (unsigned i = 0; i < Rows * Columns; ++i) {
+            member<0>(bounds[i / Columns][i % Columns])
+                .add_product(as_double(a[i / Columns]), as_double(b[i % Columns]));
+          }
+        }
         if constexpr (std::same_as<term, double>) {
-          range.add(j == 0 ? a : 0, 0);
-          range.add(i == 0 ? b : 0, 0);
+#pragma unroll
+          for (unsigned i = 0; i < Rows + Columns; ++i) {
+            range.add(i < Rows ? a[i % Rows] : b[(i - Rows) % Columns], 0);
+          }
         }
       });
-  if constexpr (std::same_as<term, double>) {
 #pragma unroll
-    for (unsigned i = 0; i < Rows * Columns; ++i) {
-      member<1>(bounds[i / Columns][i % Columns]) = range;
+  for (unsigned i = 0; i < Rows * Columns; ++i) {
+    auto& own = bounds[i / Columns][i % Columns];
+    if constexpr (takes_biased_sums<Product, Columns>) {
+      member<0>(own) = biased.at(i / Columns, i % Columns);
+    }
+    if constexpr (std::same_as<term, double>) {
+      member<1>(own) = range;
     }
   }
 }
@@ -194,9 +214,9 @@ __device__ __noinline__ exact_output<Product> exact_sum(const Product& product,
     limbs.limb(i) = 0;
   }
   on_gpu::for_each_term<1, 1, 8>(product, {at, 0, 0}, terms,
-                                 [&limbs](unsigned, unsigned, term a, term b) {
+                                 [&limbs](const term(&a)[1], const term(&b)[1]) {
                                    limbs.reserve(1);
-                                   limbs.add_product(a, b);
+                                   limbs.add_product(a[0], b[0]);
                                  });
   limbs.carry();
   return {limbs.seen()};

@@ -14,6 +14,7 @@
 #include <reckon/product/gpu/sample_kernel.cuh>
 #include <reckon/product/gpu/split_kernels.cuh>
 #include <reckon/product/gpu/tiles_kernel.cuh>
+#include <reckon/product/gpu/wide_tiles_kernel.cuh>
 #include <reckon/product/route.hpp>
 
 #pragma GCC visibility push(hidden)
@@ -101,7 +102,7 @@ public:
       way_ = settings.is_forced ? settings.forced : planned(first);
     });
     if (way_.how == method::residues && !takes_scratch(first.shape, settings)) {
-      way_ = {};
+      way_ = without_scratch(first.shape);
     }
   }
 
@@ -122,15 +123,18 @@ public:
     if constexpr (is_narrow) {
       if (has_tiles(shape)) {
         if (way_.how == method::direct) {
-          launch_tiles<small_tiles>(product);
+          launch_tiles<tiles_product_kernel<Product, small_tiles>, small_tiles>(product);
         } else {
-          launch_tiles<large_tiles>(product);
+          launch_tiles<tiles_product_kernel<Product, large_tiles>, large_tiles>(product);
         }
         return;
       }
+    } else if (way_.how == method::by_leads && has_tiles(shape)) {
+      launch_tiles<wide_tiles_kernel<Product>, wide_tiles>(product);
+      return;
     }
     using term = Product::term;
-    if (shape.inner <= tuning::most_terms_for_one_output / shape.outputs() || shape.rows < 4) {
+    if (is_small(shape, tuning::most_terms_for_one_output) || shape.rows < 4) {
       launch_lanes<one_output<term>>(product);
     } else if (shape.columns == 1) {
       launch_lanes<one_column<term>>(product);
@@ -143,14 +147,27 @@ private:
   static constexpr bool is_narrow = shorter_than_double<typename Product::result>;
 
   [[nodiscard]] bool has_tiles(const product_shape& shape) const {
-    if constexpr (is_narrow) {
-      return shape.inner != 0 && shape.columns > tuning::thin_lines &&
-             shape.rows * shape.columns >= tuning::least_outputs_for_tiles &&
-             ptx_version_of<tiles_product_kernel<Product, small_tiles>>(call_, where_) >=
-                 least_ptx_for_mma;
-    } else {
+    if (shape.inner == 0 || shape.columns <= tuning::thin_lines ||
+        shape.rows * shape.columns < tuning::least_outputs_for_tiles) {
       return false;
     }
+    if constexpr (is_narrow) {
+      return ptx_version_of<tiles_product_kernel<Product, small_tiles>>(call_, where_) >=
+             least_ptx_for_mma;
+    } else {
+      return ptx_version_of<wide_tiles_kernel<Product>>(call_, where_) >= least_ptx_for_mma;
+    }
+  }
+
+  [[nodiscard]] static bool is_small(const product_shape& shape, std::size_t most_terms) {
+    return shape.inner <= most_terms / shape.outputs();
+  }
+
+  [[nodiscard]] route without_scratch(const product_shape& shape) const {
+    const bool takes_leads = !is_narrow && !is_small(shape, tuning::most_terms_without_leads) &&
+                             shape.rows * shape.columns >= tuning::least_outputs_for_leads &&
+                             has_tiles(shape);
+    return {takes_leads ? method::by_leads : method::direct};
   }
 
   [[nodiscard]] bool large_tiles_fill_card(const product_shape& shape) const {
@@ -169,17 +186,19 @@ private:
     if (shape.columns <= tuning::thin_lines) {
       return {};
     }
-    const bool tiles = has_tiles(shape);
+    const route plain = without_scratch(shape);
+    const bool tiles = is_narrow ? has_tiles(shape) : plain.how == method::by_leads;
     route_planner<byte_moduli> planner{
         shape, precision_of<typename Product::element>, precision_of<typename Product::result>,
         is_narrow ? tuning::gpu_narrow_costs : tuning::gpu_wide_costs,
-        tiles && large_tiles_fill_card(shape) ? norm_error(shape) : 0};
+        is_narrow && tiles && large_tiles_fill_card(shape) ? norm_error(shape) : 0};
     const double slowness = device_->has_fast_doubles ? 1 : tuning::slow_doubles_cost;
     planner.costs.by_norms.term *= slowness;
-    planner.costs.direct.term *= is_narrow && !tiles ? slowness * tuning::no_mma_cost : slowness;
-    return planner.choose(
+    planner.costs.direct.term *= tiles ? slowness : slowness * tuning::no_mma_cost;
+    const route best = planner.choose(
         [this] { return !is_capturing(call_, where_); },
         [this, &product](const auto& open) { return sampled_misses(product, open); });
+    return best.how == method::direct ? plain : best;
   }
 
   [[nodiscard]] for_each_route<byte_moduli>
@@ -235,13 +254,16 @@ private:
     return smaller(blocks_on_multiprocessor * device_->multiprocessors, crew::most_blocks);
   }
 
-  template <class Tiles>
+  template <auto Kernel, class Tiles>
   void launch_tiles(const Product& product) const {
-    launch<tiles_product_kernel<Product, Tiles>>(
-        product,
-        {product.shape, Tiles::lines, Tiles::lines, Tiles::encloses ? wave_of(Tiles::blocks) : 0,
-         tuning::least_terms_in_tile_slice, sizeof(output_bounds<Product>)},
-        1, Tiles{});
+    launch<Kernel>(product,
+                   {product.shape,
+                    Tiles::lines,
+                    Tiles::lines,
+                    {Tiles::encloses ? wave_of(Tiles::blocks) : 0, device_->multiprocessors},
+                    tuning::least_tiles_in_product_slice * Tiles::depth,
+                    sizeof(output_bounds<Product>)},
+                   1, Tiles{});
   }
 
   template <class Tiles>
@@ -249,12 +271,14 @@ private:
     const std::size_t threads = product_threads * wave_of(Tiles::blocks);
     const auto spread =
         lane_spread::of<Tiles>(product.shape, product.left.steps.runs_along_lines(), threads);
-    launch<lanes_product_kernel<Product, Tiles>>(
-        product,
-        {product.shape, spread.down * Tiles::rows, spread.across * Tiles::columns,
-         threads / spread.lanes(), spread.along * tuning::least_terms_in_lane_slice,
-         sizeof(output_bounds<Product>)},
-        product_threads / spread.lanes(), spread);
+    launch<lanes_product_kernel<Product, Tiles>>(product,
+                                                 {product.shape,
+                                                  spread.down * Tiles::rows,
+                                                  spread.across * Tiles::columns,
+                                                  {threads / spread.lanes(), 1},
+                                                  spread.along * tuning::least_terms_in_lane_slice,
+                                                  sizeof(output_bounds<Product>)},
+                                                 product_threads / spread.lanes(), spread);
   }
 
   call_name call_;

@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(sample_threads)
   const auto for_each_pair = [&](const auto& visit) {
     on_gpu::for_each_term<1, 1, 4>(
         product, {at, 0, 0}, {threadIdx.x, product.shape.inner, sample_threads},
-        [&visit](unsigned, unsigned, auto a, auto b) { visit(as_double(a), as_double(b)); });
+        [&visit](const auto& a, const auto& b) { visit(as_double(a[0]), as_double(b[0])); });
   };
 
   tuple<sample_sums> own{};

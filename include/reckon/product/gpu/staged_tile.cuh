@@ -135,5 +135,52 @@ private:
   pack<value, 4> held_[count];
 };
 
+/// The tiles of both factors, for the outputs from `first` on, and the positions from `begin` to
+/// `end`.
+template <class Product, unsigned Lines, unsigned Depth, unsigned Threads>
+class staged_factors {
+  using left_tile = staged_tile<decltype(Product::left), Lines, Depth, Threads>;
+  using right_tile = staged_tile<decltype(Product::right), Lines, Depth, Threads>;
+
+public:
+  static constexpr unsigned pitch = left_tile::pitch;
+  using room = left_tile::element[2][Lines * pitch];
+
+  __device__ staged_factors(const Product& product, const output_index& first, std::size_t begin,
+                            std::size_t end)
+      : left_(product.left, first.matrix, first.row, product.shape.rows - first.row, begin),
+        right_(product.right, first.matrix, first.column, product.shape.columns - first.column,
+               begin),
+        length_(end - begin) {
+    load(product);
+  }
+
+  [[nodiscard]] __device__ bool has_more() const { return length_ > 0; }
+
+  /// Stores the next two tiles, and starts to load those after them. Returns their positions.
+  __device__ unsigned store_next(const Product& product, room& elements) {
+    left_.store(&elements[0][0]);
+    right_.store(&elements[1][0]);
+    const auto positions = static_cast<unsigned>(smaller(length_, Depth));
+    length_ -= positions;
+    if (length_ > 0) {
+      load(product);
+    }
+    return positions;
+  }
+
+private:
+  /// A term of padding is -0, which changes no sum.
+  __device__ void load(const Product& product) {
+    using element = Product::element;
+    left_.load(product.left, length_, from_bits<element>(ieee<element>::sign_bit));
+    right_.load(product.right, length_, from_bits<element>(0));
+  }
+
+  left_tile left_;
+  right_tile right_;
+  std::size_t length_;
+};
+
 } // namespace reckon::detail::on_gpu
 #pragma GCC visibility pop

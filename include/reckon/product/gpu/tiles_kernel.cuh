@@ -129,15 +129,11 @@ template <class Product, class Tiles>
 __global__ void __launch_bounds__(product_threads, Tiles::blocks)
     tiles_product_kernel(const RECKON_DETAIL_GRID_CONSTANT Product product,
                          const RECKON_DETAIL_GRID_CONSTANT product_items items, Tiles /*tag*/) {
-  using left_tile =
-      staged_tile<decltype(Product::left), Tiles::lines, Tiles::depth, product_threads>;
-  using right_tile =
-      staged_tile<decltype(Product::right), Tiles::lines, Tiles::depth, product_threads>;
+  using factors = staged_factors<Product, Tiles::lines, Tiles::depth, product_threads>;
   using sums = warp_sums<Tiles::encloses>;
-  using element = Product::element;
-  constexpr unsigned pitch = left_tile::pitch;
+  constexpr unsigned pitch = factors::pitch;
   __shared__ union {
-    float elements[2][Tiles::lines * pitch];
+    typename factors::room elements;
     passing_sums<decltype(sums().at(0, 0))> passing;
   } shared;
   __shared__ work_item kept; // so that it takes no registers meanwhile
@@ -153,26 +149,13 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
   [[maybe_unused]] rounding_errors errors{};
   {
     const work_item item = items.at(shape, blockIdx.x);
-    const auto& [matrix, row, column] = item.first;
-    left_tile left(product.left, matrix, row, shape.rows - row, item.begin);
-    right_tile right(product.right, matrix, column, shape.columns - column, item.begin);
-    std::size_t length = item.end - item.begin;
-    const auto load = [&] { // a term of padding is -0, which changes no sum
-      left.load(product.left, length, from_bits<element>(ieee<element>::sign_bit));
-      right.load(product.right, length, from_bits<element>(0));
-    };
-    load();
+    factors tiles(product, item.first, item.begin, item.end);
     if (threadIdx.x == 0) {
       kept = item;
     }
-    while (length > 0) {
+    while (tiles.has_more()) {
       auto& elements = shared.elements;
-      left.store(&elements[0][0]);
-      right.store(&elements[1][0]);
-      length -= smaller(length, Tiles::depth);
-      if (length > 0) {
-        load();
-      }
+      tiles.store_next(product, elements);
       if constexpr (!Tiles::encloses) {
         errors.start_tile(own);
       }
@@ -218,7 +201,7 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
                      false);
   }
   if (Tiles::encloses && items.are_sliced()) {
-    on_gpu::merge_slices(team, product, items);
+    on_gpu::merge_slices<bounds_are::tight>(team, product, items);
   }
 }
 
