@@ -139,6 +139,15 @@ def test_modes_and_subclasses_see_the_call():
         reckon.sum(x.as_subclass(Length))
 
 
+def test_a_default_device_changes_nothing(torch_device, monkeypatch):
+    x, keys = inputs(0, device=torch_device)
+    expected = every_kind_of_call(x, keys)
+    with torch.device("meta"):
+        assert_same(every_kind_of_call(x, keys), expected)
+        monkeypatch.delattr("reckon._tensors.run_operator")  # which is ten times slower
+        assert_same(every_kind_of_call(x, keys), expected)
+
+
 def test_a_tangent_is_never_dropped():
     x, keys = inputs(0)
     recorded = make_fx(lambda t: reckon.sum(t))(x)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import array_api_compat.torch
 import torch
 from torch.autograd import forward_ad
+from torch.utils._device import DeviceContext
 
 from . import _core
 from ._libraries import Library, quick_calls
@@ -29,13 +30,19 @@ def _is_recorded() -> bool:
     return torch.compiler.is_compiling() or any(is_active() for is_active in _RECORDERS)
 
 
+def _only_sets_device() -> bool:
+    """Whether the one function mode is a default device, which has no need to see a call."""
+    stack = torch._C._len_torch_function_stack()
+    return stack == 1 and type(torch._C._get_function_stack_at(0)) is DeviceContext
+
+
 def _is_watched(x: Array, arguments: Arguments) -> bool:
-    """Whether anything must see the call, as a subclass or any mode must."""
+    """Whether anything must see the call, as a subclass or a mode must."""
     tensors = (x, *[arguments.get(name) for name in ("y", "where", "add", "out")])
     return (
         _is_recorded()
         or any(type(each) not in _ORDINARY for each in tensors)
-        or torch._C._is_torch_function_mode_enabled()
+        or (torch._C._is_torch_function_mode_enabled() and not _only_sets_device())
     )
 
 
@@ -115,7 +122,11 @@ def _call_quickly(what: str, x: Array, arguments: Arguments) -> Array:
     if torch.compiler.is_compiling() or forward_ad._current_level >= 0:
         return None
     try:
-        return _PLAIN.run(what, x, arguments)
+        out = _PLAIN.run(what, x, arguments)
+        if out is None and _only_sets_device():
+            with torch._C.DisableTorchFunction():
+                return _PLAIN.run(what, x, arguments)
+        return out
     except MemoryError:
         return None  # the general way makes room, and tries again
 
