@@ -55,7 +55,7 @@ def words(x: Real, count: int) -> list[str]:
 
 def long_constant(name: str, comment: str, x: Real) -> None:
     fraction, exponent = mp.frexp(x)
-    print(f"/// {comment}\nRECKON_HOST_DEVICE constexpr long_float {name}() {{")
+    print(f"/// {comment}\nRECKON_HOST_DEVICE constexpr long_float<4> {name}() {{")
     print(
         f"  return {{{{{', '.join(reversed(words(fraction, 4)))}}},\n          {exponent}, false}};"
     )

@@ -9,7 +9,8 @@ using one = reckon::detail::doubles<1>;
 struct findings {
   own::rough_estimate<one> rough;
   own::precise_estimate<one> precise;
-  own::long_float slow;
+  own::long_float<2> slow;
+  own::long_float<4> slowest;
   bool is_special;
 };
 
@@ -19,7 +20,8 @@ struct examine {
   RECKON_HOST_DEVICE static findings of(Doubles... x) {
     const bool is_special = !reckon::detail::is_undecided(Function::special(x...));
     return {Function::rough(one(x)...), Function::precise(one(x)...),
-            is_special ? own::long_float{} : Function::slowly(x...), is_special};
+            is_special ? own::long_float<2>{} : Function::template slowly<2>(x...),
+            is_special ? own::long_float<4>{} : Function::template slowly<4>(x...), is_special};
   }
 
   RECKON_HOST_DEVICE findings operator()(oracle::arguments x) const {
@@ -69,6 +71,17 @@ struct worst_share {
   }
 };
 
+/// Returns the error, in units of 2^exponent.
+template <int Size>
+double error_of(std::string_view name, oracle::arguments x, const own::long_float<Size>& found) {
+  std::vector<double> parts;
+  for (int half = 0; half < 2 * Size; ++half) {
+    const auto bits = static_cast<std::uint32_t>(found.words[half / 2] >> (half % 2 * 32));
+    parts.push_back(std::ldexp(found.negative ? -1.0 * bits : bits, 32 * half - 64 * Size));
+  }
+  return oracle::function_error(name, x, parts, found.exponent);
+}
+
 BACKEND_TEST("a rough estimate is within its bound", "[math]") {
   testing::for_each_function([](std::string_view name, const auto& function) {
     const auto inputs = testing::inputs_for<float>(name, samples());
@@ -87,16 +100,17 @@ BACKEND_TEST("a rough estimate is within its bound", "[math]") {
   });
 }
 
-BACKEND_TEST("a precise estimate and the slow path are within their bounds", "[math]") {
+BACKEND_TEST("a precise estimate and the slow paths are within their bounds", "[math]") {
   testing::for_each_function([](std::string_view name, const auto& function) {
     const auto inputs = testing::inputs_for<double>(name, samples());
     const auto all = findings_for<TestType>(function, inputs);
     worst_share precise;
     worst_share slow;
+    worst_share slowest;
     std::size_t wrong = 0;
     for (std::size_t i = 0; i < all.size(); ++i) {
       const auto& [value, error, twos] = all[i].precise;
-      const own::long_float& found = all[i].slow;
+      const own::long_float<4>& found = all[i].slowest;
       if (all[i].is_special) {
         continue;
       }
@@ -111,17 +125,15 @@ BACKEND_TEST("a precise estimate and the slow path are within their bounds", "[m
                      oracle::function_error(name, inputs[i], parts, static_cast<int>(twos.at[0])),
                      error.at[0]);
       }
-      std::vector<double> parts;
-      for (int half = 0; half < 8; ++half) {
-        const auto bits = static_cast<std::uint32_t>(found.words[half / 2] >> (half % 2 * 32));
-        parts.push_back(std::ldexp(found.negative ? -1.0 * bits : bits, 32 * half - 256));
-      }
+      slow.note(inputs[i], error_of(name, inputs[i], all[i].slow),
+                std::ldexp(1, -own::good_bits_of_128));
       // A tiny angle is its ratio, which is nearer to no tie than the difference.
       const double bound = name == "atan2" && found.exponent < -60 ? 0x1p-140 : 0x1p-190;
-      slow.note(inputs[i], oracle::function_error(name, inputs[i], parts, found.exponent), bound);
+      slowest.note(inputs[i], error_of(name, inputs[i], found), bound);
     }
     precise.check(name, "precise");
     slow.check(name, "slow");
+    slowest.check(name, "slowest");
     CAPTURE(name);
     CHECK(wrong == 0);
   });

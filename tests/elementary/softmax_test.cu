@@ -170,7 +170,7 @@ BACKEND_TEST("a middle axis has the bits of each matrix's columns", "[math]") {
 }
 
 BACKEND_TEST("a small total keeps its digits, and a near tie is decided", "[math]") {
-  // In the last two, the first weights add up to a tie, and the last is too small for bounds.
+  // In the last two, the first weights add up to a tie, and the last is too small to move a bound.
   for (const std::vector<float>& line :
        {std::vector{20.0F, 0.0F, 1.0F}, std::vector{0.0F, -45.0F},
         std::vector{0.0F, -0x3p-24F, -90.0F}, std::vector{0.0F, 0.0F, -0x3p-24F, -90.0F}}) {
@@ -180,6 +180,42 @@ BACKEND_TEST("a small total keeps its digits, and a near tie is decided", "[math
   CHECK(std::fabs(reckon::logsumexp(std::vector{0.0F, -45.0F}) / 2.8625e-20F - 1) < 1e-4F);
   CHECK(testing::bits(reckon::logsumexp(device_vector<float, TestType>())) ==
         testing::bits(minus_infinity<float>));
+}
+
+/// Each weight but the first takes nearly all that the total still lacks of a tie. With `passes`,
+/// the last is slightly too large instead.
+template <class T>
+std::vector<T> line_near_tie(bool passes) {
+  std::vector<T> line{0};
+  T gap = reckon::detail::to_format<T>(std::ldexp(1, -reckon::detail::precision_of<T>));
+  for (int i = 0; i < 5; ++i) {
+    const auto bits = reckon::detail::to_bits(reckon::math::log(gap));
+    line.push_back(reckon::detail::from_bits<T>(passes && i == 4 ? bits - 1 : bits + 1));
+    gap -= reckon::math::exp(line.back());
+  }
+  return line;
+}
+
+BACKEND_TEST("peaked rows are right, though their totals are on or beside ties", "[math]") {
+  testing::for_each_real([]<class T>(T) {
+    for (const bool passes : {false, true}) {
+      const auto line = line_near_tie<T>(passes);
+      check<TestType>(device_vector<T, TestType>(line), of_rows(line, 1));
+    }
+    // A row has up to six weights of 1, one that is a little less, and some that may be subnormal.
+    constexpr std::size_t rows = 300;
+    constexpr std::size_t length = 12;
+    auto all = testing::make_elements<T>(testing::family::normal, rows * length, 1);
+    const T least = std::same_as<T, float> ? -100 : -740;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const std::size_t ones = i / length % 6 + 1;
+      all[i] = i % length < ones                           ? 0
+               : i % length == ones && i / length % 5 != 0 ? -std::fabs(all[i])
+                                                           : least + all[i];
+    }
+    const device_vector<T, TestType> x(all);
+    check<TestType>(reckon::rows(reckon::row_major(x, rows, length)), of_rows(all, rows));
+  });
 }
 
 struct is_large {

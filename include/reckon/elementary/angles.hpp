@@ -11,12 +11,14 @@ namespace reckon::detail::elementary {
 ///
 /// x is an integer times a power of two, so its fraction of a turn depends on only a few words of
 /// 1 / (2 pi), which is Payne and Hanek's method. That fraction is right to 2^-255. No double is
-/// within 2^-64 of a quarter turn, so the result is right to 2^-190 of itself.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float long_sine(double x, unsigned quarters) {
+/// within 2^-64 of a quarter turn, so the result is right to 2^-190 of itself. With 128 bits the
+/// fraction is as good, and the result is right to 2^-105.
+template <int Size>
+[[gnu::noinline]] RECKON_HOST_DEVICE long_float<Size> long_sine(double x, unsigned quarters) {
   const decoded<double> parts = decode(x);
   const unsigned skipped = parts.position + 128 - 1075;
   const std::uint64_t* const bits = tables::turns_in_radian() + skipped / 64;
-  long_float turns{{}, 0, false};
+  long_float<4> turns{{}, 0, false};
   uint128 product = 0;
   RECKON_DETAIL_UNROLL
   for (int i = 4; i >= 0; --i, product >>= 64) {
@@ -30,8 +32,10 @@ namespace reckon::detail::elementary {
   const std::uint64_t top = turns.words[3] + (std::uint64_t{quarters + 1} << 62);
   turns.words[3] = top << 1 >> 1;
   turns.normalise();
-  const long_float r = (turns - whole(1).scaled(-2)) * tables::long_pi().scaled(1);
-  const long_float sine = r * series(-(r * r), 30, {0, 1}, {2, 0}, {2, 1});
+  using number = long_float<Size>;
+  const number r =
+      number::of(turns + long_float<4>::of(-0.25)) * number::of(tables::long_pi()).scaled(1);
+  const number sine = r * series(-(r * r), 7 * Size + 2, {0, 1}, {2, 0}, {2, 1});
   return (top >> 63 != 0) != (quarters == 0 && has_sign(x)) ? -sine : sine;
 }
 
@@ -96,7 +100,10 @@ struct sine_function {
                                : x;
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) { return long_sine(x, IsCosine ? 1 : 0); }
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    return long_sine<Size>(x, IsCosine ? 1 : 0);
+  }
 };
 
 /// The angle is a number of quarter turns, plus or minus the arctangent of a ratio up to 1.
@@ -171,20 +178,22 @@ struct atan2_function {
     return has_sign(y) ? negated(angle) : angle;
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double y, double x) {
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double y, double x) {
     const octant<doubles<1>> own(y, x);
-    long_float angle = long_float::of(own.small.at[0]) / long_float::of(own.large.at[0]);
+    using number = long_float<Size>;
+    number angle = number::of(own.small.at[0]) / number::of(own.large.at[0]);
     if (angle.exponent < -70) { // the ratio may be a tie, and its arctangent is just below it
       angle = snapped(angle) - angle.scaled(-240);
     } else {
       RECKON_DETAIL_NO_UNROLL
       for (int halving = 0; halving < 3; ++halving) {
-        const long_float cosine = inverse_root(whole(1) + angle * angle);
-        angle = angle * cosine / (whole(1) + cosine);
+        const number cosine = inverse_root(angle * angle + 1);
+        angle = angle * cosine / (cosine + 1);
       }
-      angle = (angle * series(-(angle * angle), 36, {2, -1}, {2, 1})).scaled(3);
+      angle = (angle * series(-(angle * angle), 9 * Size, {2, -1}, {2, 1})).scaled(3);
     }
-    angle = long_float::of(own.quarters.at[0]) * tables::long_pi().scaled(-1) +
+    angle = number::of(own.quarters.at[0]) * number::of(tables::long_pi()).scaled(-1) +
             (has_sign(own.sign.at[0]) ? -angle : angle);
     return has_sign(y) ? -angle : angle;
   }

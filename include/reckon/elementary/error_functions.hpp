@@ -46,23 +46,26 @@ RECKON_HOST_DEVICE precise_estimate<D> taken_from(double whole, const precise_es
           fused(erfc.error, power, 0x1p-100)};
 }
 
-/// Returns erf |x|, or erfc |x|, within 2^-200 of itself. |x| must be at most 28.
+/// Returns erf |x|, or erfc |x|, within 2^-200 of itself, or with 128 bits 2^-95. |x| must be at
+/// most 28.
 ///
-/// Below 5, this takes a series of positive terms, from which erfc loses 40 bits. Above, it takes
-/// Laplace's continued fraction.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float long_erf(double any, bool complements) {
-  const long_float x = long_float::of(std::fabs(any));
-  const long_float square = x * x;
-  long_float value = long_exp(-square);
-  value *= tables::long_erf_slope();
-  const int size = static_cast<int>(std::fabs(any));
-  const bool is_far = size >= 5;
+/// Below 5, or 3, this takes a series of positive terms, from which erfc loses 40 bits, or 16.
+/// Above, it takes Laplace's continued fraction.
+template <int Size>
+[[gnu::noinline]] RECKON_HOST_DEVICE long_float<Size> long_erf(double any, bool complements) {
+  using number = long_float<Size>;
+  const number x = number::of(std::fabs(any));
+  const number square = x * x;
+  number value = long_exp(-square);
+  value *= number::of(tables::long_erf_slope());
+  const int units = static_cast<int>(std::fabs(any));
+  const bool is_far = units > Size;
   if (is_far) {
-    long_float numerator = x;
-    long_float denominator = whole(1);
+    number numerator = x;
+    number denominator = number::of(1);
     RECKON_DETAIL_NO_UNROLL
-    for (int n = 30 + 4000 / (size * size); n > 0; --n) {
-      long_float next = whole(n).scaled(-1);
+    for (int n = 15 * Size / 2 + 250 * Size * Size / (units * units); n > 0; --n) {
+      number next = number::of(n).scaled(-1);
       next *= denominator;
       denominator = numerator;
       numerator *= x;
@@ -72,9 +75,9 @@ RECKON_HOST_DEVICE precise_estimate<D> taken_from(double whole, const precise_es
     value = (value / numerator).scaled(-1);
   } else {
     value *= x;
-    value *= series(square.scaled(1), 60 + 28 * size, {0, 1}, {2, 1});
+    value *= series(square.scaled(1), 15 * Size + (Size == 4 ? 28 : 21) * units, {0, 1}, {2, 1});
   }
-  return is_far == complements ? value : whole(1) - value;
+  return is_far == complements ? value : -value + 1;
 }
 
 struct erf_function {
@@ -113,8 +116,9 @@ struct erf_function {
                                               : 1;
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) {
-    const long_float size = long_erf(x, false);
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    const auto size = long_erf<Size>(x, false);
     return has_sign(x) ? -size : size;
   }
 };
@@ -151,9 +155,10 @@ struct erfc_function {
                                : undecided<double>();
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) {
-    const long_float right = long_erf(x, true);
-    return has_sign(x) ? whole(2) - right : right;
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    const auto right = long_erf<Size>(x, true);
+    return has_sign(x) ? -right + 2 : right;
   }
 };
 

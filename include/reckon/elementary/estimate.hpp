@@ -7,7 +7,7 @@
 //     rough    a rough_estimate, which nearly always decides a float or a shorter type
 //     precise  a precise_estimate, which nearly always decides a double
 //     special  for special inputs, a double that rounds as the result does; otherwise undecided()
-//     slowly   the result as a long_float, for any input that is not special
+//     slowly   the result as a long_float of either size, for any input that is not special
 //
 // docs/internals/elementary.md has the method.
 #pragma once
@@ -31,6 +31,10 @@ struct precise_estimate {
   D error;
   D twos = 0;
 };
+
+/// A result of 128 bits is within 2 to minus this power of itself. It takes a GPU thread a fraction
+/// of the time of 256, and a whole kernel waits for that thread.
+inline constexpr int good_bits_of_128 = 90;
 
 template <class D>
 struct bounds {
@@ -94,8 +98,9 @@ RECKON_HOST_DEVICE bounds<D> quick_bounds(const D& x, const More&... more) {
   } else {
     const precise_estimate<D> own = Function::precise(x, more...);
     const D scale = elementary::power_from(own.twos + integer_rounder);
-    const D value =
-        elementary::settled(own) * elementary::only_if_below(own.twos.magnitudes(), 1000, scale);
+    const D value = elementary::settled(own) *
+                    if_below(own.twos, -1077, 0, // the tails of exp, and the masks of softmax
+                             elementary::only_if_below(own.twos.magnitudes(), 1000, scale));
     return {value, value};
   }
 }
@@ -109,14 +114,20 @@ template <class Function, floating T, std::same_as<double>... Doubles>
   const auto own = Function::precise(doubles<1>(x)...);
   if (const double value = elementary::settled(own).at[0]; is_finite(value) && !is_zero(value)) {
     // A second rounding is right unless the first has landed on one of its ties.
-    const long_float near = long_float::of(value).scaled(static_cast<int>(own.twos.at[0]));
-    const T outer = round_to<T>(near.negative, near.words[3], near.exponent - 64, true);
+    const auto near = long_float<2>::of(value).scaled(static_cast<int>(own.twos.at[0]));
+    const T outer = round_to<T>(near.negative, near.words[1], near.exponent - 64, true);
     if (to_bits(outer) ==
-        to_bits(round_scaled<T>(near.negative, near.words[3] - 1, near.exponent - 64))) {
+        to_bits(round_scaled<T>(near.negative, near.words[1] - 1, near.exponent - 64))) {
       return outer;
     }
   }
-  return Function::slowly(x...).template rounded<T>();
+  const auto near = Function::template slowly<2>(x...);
+  const auto error = long_float<2>::of(1).scaled(near.exponent - good_bits_of_128);
+  if (const T above = (near + error).template rounded<T>();
+      to_bits(above) == to_bits((near - error).template rounded<T>())) {
+    return above;
+  }
+  return Function::template slowly<4>(x...).template rounded<T>();
 }
 
 template <floating T>

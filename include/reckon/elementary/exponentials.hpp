@@ -70,31 +70,34 @@ struct precise_exponential {
 };
 
 /// Returns e^r - 1 for |r| < 0.4, within 2^-243 of itself. Each halving of r speeds the series.
-RECKON_HOST_DEVICE inline long_float long_expm1(const long_float& r) {
+template <int Size>
+RECKON_HOST_DEVICE long_float<Size> long_expm1(const long_float<Size>& r) {
   constexpr int halvings = 12;
-  long_float value = r.scaled(-halvings);
-  value *= series(value, 15, {0, 1}, {1, 1});
+  long_float<Size> value = r.scaled(-halvings);
+  value *= series(value, 4 * Size - 1, {0, 1}, {1, 1});
   RECKON_DETAIL_NO_UNROLL
   for (int i = 0; i < halvings; ++i) {
-    value *= whole(2) + value;
+    value *= value + 2;
   }
   return value;
 }
 
 /// Returns e^x, or e^x - 1, within 2^-240 of e^x. |x| must be below 2000.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float long_exp(const long_float& x,
-                                                                bool less_one = false) {
-  const double near = x.is_zero() ? 0 : x.rounded<double>();
+template <int Size>
+[[gnu::noinline]] RECKON_HOST_DEVICE long_float<Size> long_exp(const long_float<Size>& x,
+                                                               bool less_one = false) {
+  using number = long_float<Size>;
+  const double near = x.is_zero() ? 0 : x.template rounded<double>();
   const auto twos = static_cast<int>(subtract_nearest(
       add_nearest(multiply_nearest(near, std::numbers::log2e), integer_rounder), integer_rounder));
-  long_float value = whole(-twos);
-  value *= tables::long_ln2();
+  number value = number::of(-twos);
+  value *= number::of(tables::long_ln2());
   value += x;
   value = long_expm1(value);
   if (!less_one || twos != 0) {
-    value += whole(1);
+    value += number::of(1);
     value.exponent += twos;
-    value += whole(less_one ? -1 : 0);
+    value += number::of(less_one ? -1 : 0);
   }
   return value;
 }
@@ -120,7 +123,10 @@ struct exp_function {
                                                 : infinity();
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) { return long_exp(long_float::of(x)); }
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    return long_exp(long_float<Size>::of(x));
+  }
 };
 
 struct expm1_function {
@@ -156,8 +162,9 @@ struct expm1_function {
     return is_negligible(x) ? x : !is_nan(x) && is_below(x, -40) ? -1 : exp_function::special(x);
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) {
-    return long_exp(long_float::of(x), true);
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    return long_exp(long_float<Size>::of(x), true);
   }
 };
 
@@ -192,9 +199,10 @@ struct tanh_function {
                                                : 1;
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) {
-    const long_float t = long_exp(long_float::of(x).scaled(1), true);
-    return t / (t + whole(2));
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    const auto t = long_exp(long_float<Size>::of(x).scaled(1), true);
+    return t / (t + 2);
   }
 };
 

@@ -4,16 +4,15 @@
 #include <reckon/base/environment.hpp>
 #include <reckon/elementary/cpu/arrays.hpp>
 #include <reckon/elementary/tuning.hpp>
+#include <reckon/gpu/kernels/packs.hpp>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::elementary {
 
-/// Evaluates a function at several points. A GPU thread takes them with one branch, so that it
-/// overlaps their steps. The output is not an input. On the host, the caller must have set the
-/// default environment.
+/// Gives each result that the quick estimate decides, and a NaN for the others. Returns whether it
+/// decides all. A GPU thread takes them with no branch, so that it overlaps their steps.
 template <class Function, floating T, std::size_t Count, std::same_as<T>... Inputs>
-RECKON_HOST_DEVICE void evaluate_each(T (&out)[Count], const Inputs (&... x)[Count]) {
-#ifdef __CUDA_ARCH__
+RECKON_HOST_DEVICE bool decides_each(T (&out)[Count], const Inputs (&... x)[Count]) {
   bool are_decided = true;
   RECKON_DETAIL_UNROLL
   for (std::size_t i = 0; i < Count; ++i) {
@@ -24,7 +23,28 @@ RECKON_HOST_DEVICE void evaluate_each(T (&out)[Count], const Inputs (&... x)[Cou
     out[i] = is_known ? out[i] : canonical_nan<T>();
     are_decided &= is_known;
   }
-  if (!are_decided) [[unlikely]] {
+  return are_decided;
+}
+
+/// Stores what decides_each() gave, with the result in place of each NaN. The slow path needs
+/// nearly all of a thread's registers. A caller that did anything after it would spill its own,
+/// on the quick path too.
+template <class Function, floating T, std::size_t Count, std::same_as<T>... Inputs>
+[[gnu::noinline]] RECKON_HOST_DEVICE void store_carefully(T* out, pack<T, Count> known,
+                                                          pack<Inputs, Count>... x) {
+  RECKON_DETAIL_NO_UNROLL
+  for (std::size_t i = 0; i < Count; ++i) {
+    out[i] = is_nan(known.values[i]) ? elementary::carefully<Function, T>(as_double(x.values[i])...)
+                                     : known.values[i];
+  }
+}
+
+/// Evaluates a function at several points. The output is not an input. On the host, the caller
+/// must have set the default environment.
+template <class Function, floating T, std::size_t Count, std::same_as<T>... Inputs>
+RECKON_HOST_DEVICE void evaluate_each(T (&out)[Count], const Inputs (&... x)[Count]) {
+#ifdef __CUDA_ARCH__
+  if (!elementary::decides_each<Function>(out, x...)) [[unlikely]] {
     RECKON_DETAIL_UNROLL
     for (std::size_t i = 0; i < Count; ++i) {
       if (is_nan(out[i])) {
@@ -74,8 +94,13 @@ struct function_object {
 
   /// For transform on the GPU.
   template <floating T, std::size_t Count, std::same_as<T>... Elements>
-  RECKON_HOST_DEVICE static void on_packs(T (&out)[Count], const Elements (&... x)[Count]) {
-    elementary::evaluate_each<Function>(out, x...);
+  RECKON_HOST_DEVICE static void on_packs(T* out, const pack<Elements, Count>&... x) {
+    pack<T, Count> known;
+    if (elementary::decides_each<Function>(known.values, x.values...)) [[likely]] {
+      detail::store(out, known);
+    } else {
+      elementary::store_carefully<Function>(out, known, x...);
+    }
   }
 
   /// For transform on the CPU.

@@ -66,12 +66,15 @@ struct precise_logarithm {
 };
 
 /// Returns log x within 2^-245 of itself, as 2 atanh((m - 1) / (m + 1)) for an m near 1.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float long_log(const long_float& x) {
+template <int Size>
+[[gnu::noinline]] RECKON_HOST_DEVICE long_float<Size> long_log(const long_float<Size>& x) {
+  using number = long_float<Size>;
   constexpr std::uint64_t root_of_half = 0xb504f333f9de6484;
-  const int twos = x.exponent - (x.words[3] < root_of_half ? 1 : 0);
-  const long_float m = x.scaled(-twos);
-  const long_float s = (m - whole(1)) / (m + whole(1));
-  return whole(twos) * tables::long_ln2() + (s * series(s * s, 49, {2, -1}, {2, 1})).scaled(1);
+  const int twos = x.exponent - (x.words[number::top] < root_of_half ? 1 : 0);
+  const number m = x.scaled(-twos);
+  const number s = (m + -1) / (m + 1);
+  return number::of(twos) * number::of(tables::long_ln2()) +
+         (s * series(s * s, 12 * Size + 1, {2, -1}, {2, 1})).scaled(1);
 }
 
 struct log_function {
@@ -96,7 +99,10 @@ struct log_function {
                                         : undecided<double>();
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) { return long_log(long_float::of(x)); }
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    return long_log(long_float<Size>::of(x));
+  }
 };
 
 struct log1p_function {
@@ -129,8 +135,9 @@ struct log1p_function {
                                            : log_function::special(add_nearest(x, 1));
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) {
-    return long_log(long_float::of(x) + whole(1));
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    return long_log(long_float<Size>::of(x) + 1);
   }
 };
 

@@ -1,13 +1,16 @@
-// The arithmetic of the slow path: floating point with 256 bits, and an exponent that cannot
-// overflow.
+// The arithmetic of the slow paths: floating point with 128 or 256 bits, and an exponent that
+// cannot overflow.
+//
+// The bounds in the comments here and in the functions are for 256 bits. With 128 they are 2^128
+// times as large, unless one is given.
 //
 // A product is off by less than 2^-252 of itself, and a sum by less than 2^-254 of its larger term.
-// A sum of two doubles whose exponents differ by at most 200 is exact. The operations are out of
-// line, since they seldom run, and use only integers, so that no compiler flag can change them.
+// A sum of two doubles whose exponents differ by at most 200, or 72, is exact. The operations use
+// only integers, so that no compiler flag can change them.
 //
-// On a GPU, every kernel that can call them pays for their registers and stack. So they take
-// references, which need few registers, and the deepest calls work in place, since each temporary
-// has a slot of its own.
+// On a GPU, every kernel that can call them pays for their registers and stack. So those of 256
+// bits, which almost never run, are out of line and take references. The deepest calls work in
+// place, since each temporary has a slot of its own.
 #pragma once
 
 #include <reckon/base/integers.hpp>
@@ -15,11 +18,14 @@
 
 namespace reckon::detail::elementary {
 
+template <int Size>
+  requires(Size == 2 || Size == 4)
 struct long_float {
-  static constexpr int size = 4;
+  static constexpr int bits = 64 * Size;
+  static constexpr int top = Size - 1;
 
   /// A fraction, with its lowest word first. It is at least 1/2, unless it is zero.
-  std::uint64_t words[size];
+  std::uint64_t words[Size];
   int exponent;
   bool negative;
 
@@ -27,12 +33,22 @@ struct long_float {
   RECKON_HOST_DEVICE static long_float of(double x) {
     const decoded<double> parts = decode(x);
     const int zeros = leading_zeros(parts.significand) % 64;
-    return {{0, 0, 0, parts.significand << zeros},
-            static_cast<int>(parts.position) - 1011 - zeros,
-            parts.sign < 0};
+    long_float made{{}, static_cast<int>(parts.position) - 1011 - zeros, parts.sign < 0};
+    made.words[top] = parts.significand << zeros;
+    return made;
   }
 
-  [[nodiscard]] RECKON_HOST_DEVICE bool is_zero() const { return words[size - 1] == 0; }
+  /// Drops the words that do not fit.
+  RECKON_HOST_DEVICE static long_float of(const long_float<4>& x) {
+    long_float made{{}, x.exponent, x.negative};
+    RECKON_DETAIL_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      made.words[i] = x.words[4 - Size + i];
+    }
+    return made;
+  }
+
+  [[nodiscard]] RECKON_HOST_DEVICE bool is_zero() const { return words[top] == 0; }
 
   /// Returns this times 2^twos.
   [[nodiscard]] RECKON_HOST_DEVICE long_float scaled(int twos) const {
@@ -50,20 +66,25 @@ struct long_float {
   /// It must not be zero.
   template <floating T>
   [[nodiscard]] RECKON_HOST_DEVICE T rounded() const {
-    return round_to<T>(negative, words[3], exponent - 64, (words[0] | words[1] | words[2]) != 0);
+    std::uint64_t lower = 0;
+    RECKON_DETAIL_UNROLL
+    for (int i = 0; i < top; ++i) {
+      lower |= words[i];
+    }
+    return round_to<T>(negative, words[top], exponent - 64, lower != 0);
   }
 
   /// Shifts out the fraction's leading zeros.
   RECKON_HOST_DEVICE void normalise() {
-    for (int i = 1; i < size && words[3] == 0; ++i, exponent -= 64) {
-      words[3] = words[2];
-      words[2] = words[1];
-      words[1] = words[0];
-      words[0] = 0;
+    for (int i = 1; i < Size && words[top] == 0; ++i, exponent -= 64) {
+      RECKON_DETAIL_UNROLL
+      for (int j = top; j >= 0; --j) {
+        words[j] = j > 0 ? words[j - 1] : 0;
+      }
     }
-    const int zeros = leading_zeros(words[3]) % 64;
+    const int zeros = leading_zeros(words[top]) % 64;
     RECKON_DETAIL_UNROLL
-    for (int i = size - 1; i >= 0; --i) {
+    for (int i = top; i >= 0; --i) {
       words[i] = words[i] << zeros | (i > 0 ? words[i - 1] >> 1 >> (63 - zeros) : 0);
     }
     exponent -= zeros;
@@ -71,16 +92,16 @@ struct long_float {
 
   /// Gives the number a higher exponent, and drops the bits that then do not fit.
   RECKON_HOST_DEVICE void align_to(int higher) {
-    for (int i = 0; i < size && higher - exponent >= 64; ++i, exponent += 64) {
-      words[0] = words[1];
-      words[1] = words[2];
-      words[2] = words[3];
-      words[3] = 0;
+    for (int i = 0; i < Size && higher - exponent >= 64; ++i, exponent += 64) {
+      RECKON_DETAIL_UNROLL
+      for (int j = 0; j < Size; ++j) {
+        words[j] = j < top ? words[j + 1] : 0;
+      }
     }
     const int places = (higher - exponent) & 63;
     RECKON_DETAIL_UNROLL
-    for (int i = 0; i < size; ++i) {
-      words[i] = words[i] >> places | (i + 1 < size ? words[i + 1] << 1 << (63 - places) : 0);
+    for (int i = 0; i < Size; ++i) {
+      words[i] = words[i] >> places | (i < top ? words[i + 1] << 1 << (63 - places) : 0);
     }
     exponent = higher;
   }
@@ -89,86 +110,110 @@ struct long_float {
   RECKON_HOST_DEVICE bool add_words(const long_float& other, bool subtracts) {
     uint128 total = subtracts ? 1 : 0;
     RECKON_DETAIL_UNROLL
-    for (int i = 0; i < size; ++i, total >>= 64) {
+    for (int i = 0; i < Size; ++i, total >>= 64) {
       total += uint128{words[i]} + (subtracts ? ~other.words[i] : other.words[i]);
       words[i] = static_cast<std::uint64_t>(total);
     }
     return (total != 0) != subtracts;
   }
+
+  [[nodiscard]] RECKON_HOST_DEVICE long_float plus(long_float other) const {
+    if (is_zero() || other.is_zero()) {
+      return is_zero() ? other : *this;
+    }
+    long_float sum = *this;
+    const int higher = larger<int>(exponent, other.exponent) + 1; // which leaves room to carry
+    sum.align_to(higher);
+    other.align_to(higher);
+    if (sum.add_words(other, negative != other.negative)) {
+      other = sum;
+      sum = {{}, higher, !negative};
+      sum.add_words(other, true);
+    }
+    sum.normalise();
+    return sum;
+  }
+
+  /// It leaves out the partial products that lie wholly below the result.
+  [[nodiscard]] RECKON_HOST_DEVICE long_float times(const long_float& other) const {
+    long_float product{{}, exponent + other.exponent, negative != other.negative};
+    uint128 column = 0;
+    RECKON_DETAIL_UNROLL
+    for (int place = top; place <= 2 * top; ++place) {
+      uint128 above = 0;
+      RECKON_DETAIL_UNROLL
+      for (int i = place - top; i < Size; ++i) {
+        const uint128 part = uint128{words[i]} * other.words[place - i];
+        column += static_cast<std::uint64_t>(part);
+        above += part >> 64;
+      }
+      if (place > top) {
+        product.words[place - Size] = static_cast<std::uint64_t>(column);
+      }
+      column = above + (column >> 64);
+    }
+    product.words[top] = static_cast<std::uint64_t>(column);
+    product.normalise();
+    return product;
+  }
 };
 
-[[gnu::noinline]] RECKON_HOST_DEVICE inline void operator+=(long_float& first,
-                                                            const long_float& second) {
-  if (first.is_zero() || second.is_zero()) {
-    first = first.is_zero() ? second : first;
-    return;
-  }
-  long_float sum = first;
-  long_float other = second;
-  const int exponent = larger<int>(sum.exponent, other.exponent) + 1; // which leaves room to carry
-  sum.align_to(exponent);
-  other.align_to(exponent);
-  if (sum.add_words(other, sum.negative != other.negative)) {
-    other = sum;
-    sum = {{}, exponent, !sum.negative};
-    sum.add_words(other, true);
-  }
-  sum.normalise();
-  first = sum;
+RECKON_HOST_DEVICE inline void operator+=(long_float<2>& a, const long_float<2>& b) {
+  a = a.plus(b);
 }
 
-/// It leaves out the partial products that lie wholly below the result.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline void operator*=(long_float& a, const long_float& b) {
-  long_float product{{}, a.exponent + b.exponent, a.negative != b.negative};
-  uint128 column = 0;
-  RECKON_DETAIL_UNROLL
-  for (int place = 3; place < 7; ++place) {
-    uint128 above = 0;
-    RECKON_DETAIL_UNROLL
-    for (int i = place - 3; i < 4; ++i) {
-      const uint128 part = uint128{a.words[i]} * b.words[place - i];
-      column += static_cast<std::uint64_t>(part);
-      above += part >> 64;
-    }
-    if (place > 3) {
-      product.words[place - 4] = static_cast<std::uint64_t>(column);
-    }
-    column = above + (column >> 64);
-  }
-  product.words[3] = static_cast<std::uint64_t>(column);
-  product.normalise();
-  a = product;
+RECKON_HOST_DEVICE inline void operator*=(long_float<2>& a, const long_float<2>& b) {
+  a = a.times(b);
 }
 
-RECKON_HOST_DEVICE inline long_float operator+(long_float a, const long_float& b) {
+[[gnu::noinline]] RECKON_HOST_DEVICE inline void operator+=(long_float<4>& a,
+                                                            const long_float<4>& b) {
+  a = a.plus(b);
+}
+
+[[gnu::noinline]] RECKON_HOST_DEVICE inline void operator*=(long_float<4>& a,
+                                                            const long_float<4>& b) {
+  a = a.times(b);
+}
+
+template <int Size>
+RECKON_HOST_DEVICE long_float<Size> operator+(long_float<Size> a, const long_float<Size>& b) {
   a += b;
   return a;
 }
 
-RECKON_HOST_DEVICE inline long_float operator-(const long_float& a, const long_float& b) {
+template <int Size>
+RECKON_HOST_DEVICE long_float<Size> operator+(const long_float<Size>& a, int b) {
+  return long_float<Size>::of(b) + a;
+}
+
+template <int Size>
+RECKON_HOST_DEVICE long_float<Size> operator-(const long_float<Size>& a,
+                                              const long_float<Size>& b) {
   return -b + a;
 }
 
-RECKON_HOST_DEVICE inline long_float operator*(long_float a, const long_float& b) {
+template <int Size>
+RECKON_HOST_DEVICE long_float<Size> operator*(long_float<Size> a, const long_float<Size>& b) {
   a *= b;
   return a;
 }
 
-RECKON_HOST_DEVICE inline long_float whole(int number) { return long_float::of(number); }
-
-/// Returns 1 / sqrt(|x|), by Newton's method. The first guess has 19 bits, and each step doubles
-/// them.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float inverse_root(const long_float& any) {
+/// Returns 1 / sqrt(|x|), by Newton's method. The first guess has 17 bits or more, and each step
+/// nearly doubles them.
+template <int Size>
+[[gnu::noinline]] RECKON_HOST_DEVICE long_float<Size> inverse_root(const long_float<Size>& any) {
+  using number = long_float<Size>;
   const int half = any.exponent >> 1;
-  long_float x = any.scaled(-2 * half);
+  number x = any.scaled(-2 * half);
   x.negative = false;
-  long_float guess = long_float::of(rough_inverse_root(x.rounded<double>()));
+  number guess = number::of(rough_inverse_root(x.template rounded<double>()));
   RECKON_DETAIL_NO_UNROLL
-  for (int step = 0; step < 4; ++step) {
-    long_float factor = -x;
+  for (int step = 0; step < Size / 2 + 2; ++step) {
+    number factor = -x;
     factor *= guess;
     factor *= guess;
-    factor += whole(3);
+    factor += number::of(3);
     guess *= factor;
     guess.exponent -= 1;
   }
@@ -176,8 +221,9 @@ RECKON_HOST_DEVICE inline long_float whole(int number) { return long_float::of(n
 }
 
 /// The quotient is off by less than 2^-248 of itself.
-RECKON_HOST_DEVICE inline long_float operator/(long_float a, const long_float& b) {
-  const long_float root = inverse_root(b);
+template <int Size>
+RECKON_HOST_DEVICE long_float<Size> operator/(long_float<Size> a, const long_float<Size>& b) {
+  const long_float<Size> root = inverse_root(b);
   a.negative = a.negative != b.negative;
   a *= root;
   a *= root;
@@ -189,21 +235,23 @@ struct linear {
   int slope;
   int offset;
 
-  RECKON_HOST_DEVICE long_float operator()(int n) const { return whole(n * slope + offset); }
+  RECKON_HOST_DEVICE int operator()(int n) const { return n * slope + offset; }
 };
 
 /// Returns 1 + r(1) (1 + r(2) (1 + ... r(count))), where r(n) = z above(n) / (below(n) also(n)).
 /// Most of the functions' series have that form.
-[[gnu::noinline]] RECKON_HOST_DEVICE inline long_float
-series(const long_float& z, int count, linear above, linear below, linear also = {0, 1}) {
-  long_float numerator = whole(1);
-  long_float denominator = numerator;
+template <int Size>
+[[gnu::noinline]] RECKON_HOST_DEVICE long_float<Size>
+series(const long_float<Size>& z, int count, linear above, linear below, linear also = {0, 1}) {
+  using number = long_float<Size>;
+  number numerator = number::of(1);
+  number denominator = numerator;
   RECKON_DETAIL_NO_UNROLL
   for (int n = count; n > 0; --n) {
-    long_float factor = whole((n * below.slope + below.offset) * (n * also.slope + also.offset));
+    number factor = number::of(below(n) * also(n));
     denominator *= factor;
     if (above.slope != 0) {
-      factor = above(n);
+      factor = number::of(above(n));
       numerator *= factor;
     }
     numerator *= z;
@@ -212,10 +260,12 @@ series(const long_float& z, int count, linear above, linear below, linear also =
   return numerator / denominator;
 }
 
-/// Rounds x to 224 bits. If the exact value has at most that many, and x is within 2^-226 of it,
-/// this gives the exact value. That is how ties are found.
-RECKON_HOST_DEVICE inline long_float snapped(const long_float& x) {
-  long_float sum = x + long_float{{0, 0, 0, std::uint64_t{1} << 63}, x.exponent - 224, x.negative};
+/// Rounds x to 32 bits fewer, which leaves 224 of 256. If the exact value has at most that many,
+/// and x is within 2^-226 of it, this gives the exact value. That is how ties are found.
+template <int Size>
+RECKON_HOST_DEVICE long_float<Size> snapped(const long_float<Size>& x) {
+  using number = long_float<Size>;
+  number sum = x + number::of(x.negative ? -0.5 : 0.5).scaled(x.exponent - number::bits + 32);
   sum.words[0] &= ~std::uint64_t{0} << 32;
   return sum;
 }

@@ -63,10 +63,11 @@ struct pow_function {
   }
 
   /// A result that is exactly a tie has at most 54 bits, and this is within 2^-226 of it.
-  RECKON_HOST_DEVICE static long_float slowly(double x, double y) {
-    long_float z = long_float::of(y) * long_log(long_float::of(std::fabs(x)));
-    z = z.exponent > 10 ? whole(z.negative ? -1024 : 1024) : z;
-    const long_float size = snapped(long_exp(z));
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x, double y) {
+    auto z = long_float<Size>::of(y) * long_log(long_float<Size>::of(std::fabs(x)));
+    z = z.exponent > 10 ? long_float<Size>::of(z.negative ? -1024 : 1024) : z;
+    const auto size = snapped(long_exp(z));
     return is_negative(x, y) ? -size : size;
   }
 
@@ -122,7 +123,10 @@ struct rsqrt_function {
                                       : 0;
   }
 
-  RECKON_HOST_DEVICE static long_float slowly(double x) { return inverse_root(long_float::of(x)); }
+  template <int Size>
+  RECKON_HOST_DEVICE static long_float<Size> slowly(double x) {
+    return inverse_root(long_float<Size>::of(x));
+  }
 };
 
 } // namespace reckon::detail::elementary

@@ -811,19 +811,19 @@ RECKON_HOST_DEVICE inline const two_doubles* scaled_erfc() {
 }
 
 /// log 2.
-RECKON_HOST_DEVICE constexpr long_float long_ln2() {
+RECKON_HOST_DEVICE constexpr long_float<4> long_ln2() {
   return {{0x8a0d175b8baafa2b, 0x40f343267298b62d, 0xc9e3b39803f2f6af, 0xb17217f7d1cf79ab},
           0, false};
 }
 
 /// pi.
-RECKON_HOST_DEVICE constexpr long_float long_pi() {
+RECKON_HOST_DEVICE constexpr long_float<4> long_pi() {
   return {{0x020bbea63b139b22, 0x29024e088a67cc74, 0xc4c6628b80dc1cd1, 0xc90fdaa22168c234},
           2, false};
 }
 
 /// 2 / sqrt(pi).
-RECKON_HOST_DEVICE constexpr long_float long_erf_slope() {
+RECKON_HOST_DEVICE constexpr long_float<4> long_erf_slope() {
   return {{0x39a15830cce620b0, 0x1409a0ebac3e7517, 0x71d48a7f6bfec344, 0x906eba8214db688d},
           1, false};
 }

@@ -28,13 +28,14 @@ inline constexpr std::size_t bytes_of_turned_columns = 65536;
 inline constexpr std::size_t softmax_elements_in_thread = 32;
 inline constexpr std::size_t few_softmax_threads = 32768;
 inline constexpr std::size_t most_softmax_threads = 512;
+/// The threads of a block whose teams are no larger than a warp.
+inline constexpr unsigned usual_softmax_block = 128;
 /// A multiprocessor runs this many threads of softmax. With more, they spill registers, which costs
 /// a third of the speed.
 template <class Term>
 inline constexpr unsigned softmax_threads = sizeof(Term) == 4 ? 768 : 512;
 /// A thread loads this many packs before it computes their weights.
-template <class Term>
-inline constexpr unsigned softmax_packs_ahead = sizeof(Term) == 4 ? 1 : 2;
+inline constexpr unsigned softmax_packs_ahead = 2;
 /// One block would be too few for a longer row, and the cache too small.
 inline constexpr std::size_t longest_softmax_row = 1U << 18;
 

@@ -15,6 +15,8 @@ constexpr unsigned large_block_threads = relocatable_device_code ? 256 : 512;
 /// order. For memory that is both read and written, that is 7 % faster than one wave of
 /// long-running blocks.
 constexpr unsigned transform_threads = large_block_threads;
+/// For a function with a slow path. One thread that takes it keeps its whole block's place.
+constexpr unsigned uneven_transform_threads = 128;
 /// A grid-stride loop has blocks of this size, which every kernel's registers allow.
 inline constexpr unsigned loop_threads = 256;
 /// A grid-stride loop has one thread per index until each multiprocessor has this many threads, the

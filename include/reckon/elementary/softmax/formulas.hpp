@@ -44,11 +44,23 @@ RECKON_HOST_DEVICE Out log_total(T top, T scale) {
   return elementary::as_result<Out>(is_finite(top) ? elementary::added(top, scale) : top);
 }
 
+/// Returns the rounded quotient. A GPU's division of floats is much slower for a zero or a tiny
+/// weight, so it divides doubles: a quotient of floats is a tie, or is 2^-49 or more from any.
+template <real T>
+RECKON_HOST_DEVICE T quotient_of(T weight, T total) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<T, float>) {
+    return narrow<float>(nearly_divided(widen(weight), widen(total)));
+  }
+#endif
+  return elementary::divided(weight, total);
+}
+
 /// Returns an element's result. `step` is its weight for shares, and otherwise x - top.
 template <softmax_form Form, floating Out, real T>
 RECKON_HOST_DEVICE Out share_from(T step, T scale) {
   return elementary::as_result<Out>(Form == softmax_form::shares
-                                        ? elementary::divided(step, scale)
+                                        ? elementary::quotient_of(step, scale)
                                         : elementary::subtracted(step, scale));
 }
 

@@ -17,16 +17,16 @@ __device__ inline std::size_t threads_in_grid() { return std::size_t{gridDim.x} 
 
 template <std::size_t Width, class Out, class Function, class... In>
 __device__ void transform_pack(Out* out, Function& function, const pack<In, Width>&... in) {
-  pack<Out, Width> result;
-  if constexpr (requires { Function::on_packs(result.values, in.values...); }) {
-    Function::on_packs(result.values, in.values...);
+  if constexpr (requires { Function::on_packs(out, in...); }) {
+    Function::on_packs(out, in...);
   } else {
+    pack<Out, Width> result;
 #pragma unroll
     for (std::size_t k = 0; k < Width; ++k) {
       result.values[k] = function(in.values[k]...);
     }
+    store(out, result);
   }
-  store(out, result);
 }
 
 /// A function may ask for this many threads at once, which limits its registers. Zero asks nothing.
@@ -36,21 +36,26 @@ template <class Function>
   requires requires { Function::threads_on_multiprocessor; }
 inline constexpr unsigned threads_wanted<Function> = Function::threads_on_multiprocessor;
 
-/// Each thread transforms whole packs in a grid-stride loop, and the first few threads also take
-/// one single element each. `shape` aligns the packs with the output. The output may also be an
+/// Each thread transforms whole packs in a grid-stride loop, whose last few items are single
+/// elements. `shape` aligns the packs with the output. The output may also be an
 /// input, since a thread reads its elements before it writes them.
 template <unsigned Threads, std::size_t Width, class Out, class Function, class... Sources>
 __global__ void __launch_bounds__(Threads, threads_wanted<Function> / Threads)
     transform_kernel(Out* out, pack_layout<Width> shape, Function function, Sources... sources) {
   // Checked here because only device code may ask what a __device__ lambda returns.
   if constexpr (functor_check<Out, Function, typename Sources::value_type...>::passed) {
-    for (std::size_t item = index_in_grid(); item < shape.packs; item += threads_in_grid()) {
-      const std::size_t i = shape.index_of_pack(item);
-      transform_pack<Width>(out + i, function, load<Width>(sources, i)...);
-    }
-    if (index_in_grid() < shape.singles) {
-      const std::size_t i = shape.index_of_single(threadIdx.x);
-      transform_pack<1>(out + i, function, load<1>(sources, i)...);
+    for (std::size_t item = index_in_grid(); item < shape.packs + shape.singles;
+         item += threads_in_grid()) {
+      if (item < shape.packs) {
+        const std::size_t i = shape.index_of_pack(item);
+        transform_pack<Width>(out + i, function, load<Width>(sources, i)...);
+      } else {
+        const std::size_t i = shape.index_of_single(item - shape.packs);
+        transform_pack<1>(out + i, function, load<1>(sources, i)...);
+      }
+      if constexpr (threads_wanted<Function> != 0) {
+        break; // a grid covers 8 TiB of such packs, and the loop's registers would spill
+      }
     }
   }
 }

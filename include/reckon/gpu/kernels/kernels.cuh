@@ -86,15 +86,17 @@ struct RECKON_DETAIL_LOCAL kernels<gpu> {
                         const Function& function, Sources... sources) {
     if constexpr (require_gpu_functor<Function>()) {
       // Fewer threads must each load more, to keep the memory busy.
-      constexpr std::size_t packs = on_gpu::threads_wanted<Function> != 0 ? 2 : 1;
+      constexpr bool has_fewer = on_gpu::threads_wanted<Function> != 0;
+      constexpr std::size_t packs = has_fewer ? 2 : 1;
       constexpr std::size_t width = packs * pack_width<Out, typename Sources::value_type...>;
-      constexpr unsigned threads = tuning::transform_threads;
+      constexpr unsigned threads =
+          has_fewer ? tuning::uneven_transform_threads : tuning::transform_threads;
       const auto shape = pack_layout<width>::of(out, count);
       const auto scope = on_gpu::enter(call, where);
-      on_gpu::launch_kernel(call, where,
-                            on_gpu::transform_kernel<threads, width, Out, Function, Sources...>,
-                            {on_gpu::blocks_covering(shape.packs, threads), threads}, out, shape,
-                            function, sources...);
+      on_gpu::launch_kernel(
+          call, where, on_gpu::transform_kernel<threads, width, Out, Function, Sources...>,
+          {on_gpu::blocks_covering(shape.packs + shape.singles, threads), threads}, out, shape,
+          function, sources...);
     }
   }
 

@@ -1,6 +1,6 @@
 // The GPU's softmax of contiguous rows, in one kernel. A team of threads takes each row, and reads
 // it three times, of which the last two come from a cache. A team is part of a warp, or a whole
-// block.
+// block. For shares, the third reading is of the weights, if there is room to keep them.
 #pragma once
 
 #include <reckon/elementary/softmax/formulas.hpp>
@@ -87,20 +87,52 @@ __device__ auto weights_of(const pack<T, Width>& all, term_type<T> top) {
   return weights;
 }
 
+/// Bounds on a sum of doubles differ only if both have been rounded, so the sum then lies strictly
+/// between them. That decides the total of a peaked row, in which two weights make a tie and the
+/// rest are too small to move the lower bound.
+__device__ inline void exclude_ends(enclosure<0>& sum) {
+  if (is_below(sum.down, sum.up)) {
+    const auto least = from_bits<double>(1);
+    sum = {add_to_odd(sum.down, least), add_to_odd(sum.up, -least)};
+  }
+}
+
 /// Adds a whole row alone. Bounds fail only for a total that is within about 2^-20 last places of a
 /// tie, so this seldom runs.
 template <class Rows, class T>
 __device__ __noinline__ Rows::term total_exactly(const T* row, unsigned length,
-                                                 typename Rows::term top) {
+                                                 typename Rows::term top, bool are_weights) {
   using term = Rows::term;
   long_accumulator<fixed_point<term, 1>> sum{};
   auto limbs = sum.span();
 #pragma unroll 1
   for (unsigned i = 0; i < length; ++i) {
     limbs.reserve(1);
-    limbs.add(Rows::keeps_weights ? as_term(row[i]) : elementary::weight_of(as_term(row[i]), top));
+    limbs.add(are_weights ? as_term(row[i]) : elementary::weight_of(as_term(row[i]), top));
   }
   return elementary::exact_total<Rows::form, term>(limbs);
+}
+
+/// Returns where a team keeps the weights of its row `x`, or null. Shared memory spares the L2
+/// cache a write and a read, but that of doubles would leave room for too few blocks.
+template <class Rows, class T, class Out>
+__device__ Rows::term* room_for_weights(const Rows& rows, row_team team, const T* x, Out* out) {
+  using term = Rows::term;
+  if constexpr (Rows::form == softmax_form::shares && std::same_as<term, float>) {
+    constexpr unsigned width = pack_width<term>;
+    constexpr unsigned in_thread = tuning::softmax_elements_in_thread + width;
+    __shared__ pack<term, width> packs[tuning::usual_softmax_block * in_thread / width];
+    const auto pitch = static_cast<unsigned>(divide_up(rows.length + width - 1, width));
+    if (blockDim.x / team.size * pitch <= sizeof packs / sizeof packs[0]) {
+      const auto before = pack_layout<pack_width<T>>::of(x, rows.length).before;
+      return &packs[threadIdx.x / team.size * pitch].values[(0 - before) % width];
+    }
+  }
+  if constexpr (Rows::keeps_weights) {
+    return out;
+  } else {
+    return nullptr;
+  }
 }
 
 /// Counts the weights that are 1.
@@ -123,6 +155,8 @@ __global__ void __launch_bounds__(tuning::softmax_threads<typename Rows::term>)
   const auto* const x = rows.first + (exists ? row : 0) * rows.step;
   result* const out =
       rows.out + (exists ? row : 0) * (form == softmax_form::log_total ? 1 : length);
+  term* const kept = elementary::room_for_weights(rows, team, x, out);
+  const bool keeps = Rows::keeps_weights || kept != nullptr;
   on_gpu::await_earlier_kernels();
 
   auto highest = detail::tuple_of(top_tally<term>::empty());
@@ -138,27 +172,29 @@ __global__ void __launch_bounds__(tuning::softmax_threads<typename Rows::term>)
   // The weights of 1 are counted apart, so that taking one of them away cancels nothing.
   auto sums =
       detail::tuple_of(enclosure < std::same_as<term, double> ? 1 : 0 > ::empty(), unit_count{});
-  team.for_each_pack<tuning::softmax_packs_ahead<term>>(
-      x, length, [&](unsigned at, const auto& all) {
-        const auto weights = elementary::weights_of(all, top);
+  team.for_each_pack<tuning::softmax_packs_ahead>(x, length, [&](unsigned at, const auto& all) {
+    const auto weights = elementary::weights_of(all, top);
+    // With a range-based loop, nvcc would also write the pack to local memory.
 #pragma unroll
-        for (const term weight : weights.values) {
-          const bool is_unit = form != softmax_form::shares && to_bits(weight) == to_bits(term{1});
-          member<0>(sums).add(is_unit ? 0 : weight);
-          member<1>(sums).count += is_unit ? 1 : 0;
-        }
-        if constexpr (Rows::keeps_weights) {
-          detail::store(out + at, weights);
-        }
-      });
+    for (std::size_t i = 0; i < std::extent_v<decltype(weights.values)>; ++i) {
+      const term weight = weights.values[i];
+      const bool is_unit = form != softmax_form::shares && to_bits(weight) == to_bits(term{1});
+      member<0>(sums).add(is_unit ? 0 : weight);
+      member<1>(sums).count += is_unit ? 1 : 0;
+    }
+    if (keeps) {
+      detail::store(kept + at, weights);
+    }
+  });
   team.merge(sums);
   if constexpr (form != softmax_form::shares) {
     member<0>(sums).add(static_cast<double>(member<1>(sums).count) - 1);
   }
+  elementary::exclude_ends(member<0>(sums).tail());
   term total = is_finite(top) ? rounded<term>(member<0>(sums)) : canonical_nan<term>();
   if (is_undecided(total)) {
-    total = Rows::keeps_weights ? elementary::total_exactly<Rows>(out, length, top)
-                                : elementary::total_exactly<Rows>(x, length, top);
+    total = keeps ? elementary::total_exactly<Rows>(kept, length, top, true)
+                  : elementary::total_exactly<Rows>(x, length, top, false);
   }
   const term scale = elementary::scale_of<form>(total);
 
@@ -168,8 +204,8 @@ __global__ void __launch_bounds__(tuning::softmax_threads<typename Rows::term>)
     }
   } else {
     team.meet(); // no thread is still adding the row
-    if constexpr (Rows::keeps_weights) {
-      team.for_each_pack<2>(out, length, [&](unsigned at, const auto& all) {
+    if (keeps) {
+      team.for_each_pack<2>(kept, length, [&](unsigned at, const auto& all) {
         detail::store(out + at, elementary::changed(all, [scale](term each) {
                         return elementary::share_from<form, result>(each, scale);
                       }));
@@ -200,7 +236,7 @@ struct RECKON_DETAIL_LOCAL row_loop<gpu> {
       size = threads_for(4);
     }
     const row_team team{static_cast<unsigned>(smaller(size, tuning::most_softmax_threads))};
-    const unsigned threads = team.size > warp_size ? team.size : 4 * warp_size;
+    const unsigned threads = team.size > warp_size ? team.size : tuning::usual_softmax_block;
     constexpr std::size_t most_rows = on_gpu::most_blocks;
     for (Rows part = rows; part.count > 0;) {
       const std::size_t left = std::exchange(part.count, smaller(part.count, most_rows));
