@@ -120,12 +120,14 @@ __device__ Rows::term* room_for_weights(const Rows& rows, row_team team, const T
   using term = Rows::term;
   if constexpr (Rows::form == softmax_form::shares && std::same_as<term, float>) {
     constexpr unsigned width = pack_width<term>;
-    constexpr unsigned in_thread = tuning::softmax_elements_in_thread + width;
-    __shared__ pack<term, width> packs[tuning::usual_softmax_block * in_thread / width];
-    const auto pitch = static_cast<unsigned>(divide_up(rows.length + width - 1, width));
-    if (blockDim.x / team.size * pitch <= sizeof packs / sizeof packs[0]) {
+    constexpr unsigned room =
+        tuning::usual_softmax_block * (tuning::softmax_elements_in_thread + width);
+    __shared__ __align__(widest_access) term all[room];
+    // A row's weights are aligned as its elements are.
+    const auto pitch = static_cast<unsigned>(divide_up(rows.length + width - 1, width) * width);
+    if (blockDim.x / team.size * pitch <= room) {
       const auto before = pack_layout<pack_width<T>>::of(x, rows.length).before;
-      return &packs[threadIdx.x / team.size * pitch].values[(0 - before) % width];
+      return &all[threadIdx.x / team.size * pitch + (0 - before) % width];
     }
   }
   if constexpr (Rows::keeps_weights) {
