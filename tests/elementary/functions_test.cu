@@ -75,7 +75,8 @@ BACKEND_TEST("results that are nearly ties are correctly rounded", "[math]") {
 
 BACKEND_TEST("exact powers and ties are rounded to even", "[math]") {
   std::vector<oracle::arguments> powers{{4097, 2},     {2, -1075},    {0.5, 150},
-                                        {0x1p-43, 25}, {0x3p-215, 5}, {0x1p-800, 1.34375}};
+                                        {0x1p-43, 25}, {0x3p-215, 5}, {0x1p-800, 1.34375},
+                                        {-2, -2001},   {-0.5, 2000.5}};
   for (int base = 2; base < 300; ++base) {
     for (int power = 1; power < 40; ++power) {
       const double odd = base * 2 + 1;

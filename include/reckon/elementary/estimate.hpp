@@ -98,8 +98,10 @@ RECKON_HOST_DEVICE bounds<D> quick_bounds(const D& x, const More&... more) {
   } else {
     const precise_estimate<D> own = Function::precise(x, more...);
     const D scale = elementary::power_from(own.twos + integer_rounder);
+    // The tails of exp and the masks of softmax are zeros. Fast-math could drop a product with a
+    // plain 0, and so lose a sign or a NaN.
     const D value = elementary::settled(own) *
-                    if_below(own.twos, -1077, 0, // the tails of exp, and the masks of softmax
+                    if_below(own.twos, -1077, opaque(0.0),
                              elementary::only_if_below(own.twos.magnitudes(), 1000, scale));
     return {value, value};
   }

@@ -97,9 +97,7 @@ public:
     for (unsigned i = 0; i < 8; ++i) {
       Bounds& own = bounds[i / 2 % 2][i % 2 * 2 + i / 4];
       member<0>(own) = get(i);
-      if constexpr (sizeof own > sizeof(enclosure<1>)) {
-        member<1>(own) = member<0>(range);
-      }
+      member<1>(own) = member<0>(range);
     }
   }
 

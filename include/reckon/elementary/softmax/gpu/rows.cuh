@@ -89,7 +89,8 @@ __device__ auto weights_of(const pack<T, Width>& all, term_type<T> top) {
 
 /// Bounds on a sum of doubles differ only if both have been rounded, so the sum then lies strictly
 /// between them. That decides the total of a peaked row, in which two weights make a tie and the
-/// rest are too small to move the lower bound.
+/// rest are too small to move the lower bound. An even bound moves by a whole place, and may pass
+/// the sum. It passes no tie, since those are even too as long as the sum does not cancel.
 __device__ inline void exclude_ends(enclosure<0>& sum) {
   if (is_below(sum.down, sum.up)) {
     const auto least = from_bits<double>(1);
