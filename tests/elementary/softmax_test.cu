@@ -230,6 +230,10 @@ BACKEND_TEST("an element that a filter leaves out counts as minus infinity", "[m
   check<TestType>(reckon::axes(reckon::row_major(kept, {5, 2, 3}), {1, 2}), of_rows(all, 5));
 }
 
+struct difference {
+  RECKON_HOST_DEVICE float operator()(float x, float y) const { return x - y; }
+};
+
 BACKEND_TEST("segments, batches and gathers are taken, and bad offsets are not hidden", "[math]") {
   const auto all = logits<float>(1, 12);
   const device_vector<float, TestType> x(all);
@@ -247,8 +251,16 @@ BACKEND_TEST("segments, batches and gathers are taken, and bad offsets are not h
   CHECK(reckon::logsumexp(reckon::gather(x, offsets)) ==
         of_rows(std::vector{all[1], all[4], all[4], all[11]}, 1).totals[0]);
 
-  offsets.set(2, 2);
+  const auto good = offsets.clone();
+  offsets.set(3, 13);
   device_vector<float, TestType> out(all.size());
+  reckon::logsumexp(
+      reckon::map(difference{}, reckon::segments(x, good), reckon::segments(x, offsets)),
+      reckon::into(out.first(3)));
+  CHECK(same_bytes(out.first(3).to_host(), std::vector(3, nan)));
+
+  reckon::copy(good, offsets);
+  offsets.set(2, 2);
   reckon::softmax(reckon::segments(x, offsets), out);
   CHECK(same_bytes(out.to_host(), std::vector(all.size(), nan)));
   testing::check_throws<reckon::size_error>(

@@ -139,12 +139,16 @@ private:
     if constexpr (View::kind == input_kind::segments) {
       const temporary_array<bits_of<term>, backend> is_bad(call_, 1, where_);
       is_bad.zero(call_);
-      const auto all = input_.first().slab(0, lines());
-      for (int pass = 0; pass < 2 && lines() != 0; ++pass) {
+      const auto pass = [&](const auto& leaf, bool acts) {
+        const auto all = leaf.slab(0, lines());
         kernels<backend>::for_each_index(
             call_, where_, lines(),
-            spoil_tops<std::remove_const_t<decltype(all)>, bits_of<term>>{
-                all, tops.data(), is_bad.data(), pass == 1});
+            spoil_tops<std::remove_const_t<decltype(all)>, bits_of<term>>{all, tops.data(),
+                                                                          is_bad.data(), acts});
+      };
+      if (lines() != 0) {
+        std::apply([&pass](const auto&... leaves) { (pass(leaves, false), ...); }, input_.leaves);
+        pass(input_.first(), true);
       }
     }
     const auto totals = reduced<total_reduction<Form, term>>(weights(tops.data()));
