@@ -84,13 +84,19 @@ struct product_items {
       return !on_gpu::settles(product, at, bounds);
     }
     const std::size_t matrix = item.slice * shape.matrices + item.matrix_number;
-    partials<Product>()[(matrix * shape.rows + at.row) * shape.columns + at.column] = bounds;
+    keep<Product>((matrix * shape.rows + at.row) * shape.columns + at.column, bounds);
     return false;
   }
 
   template <class Product>
   [[nodiscard]] __device__ output_bounds<Product>* partials() const {
     return reinterpret_cast<output_bounds<Product>*>(&scratch->partials[0]);
+  }
+
+  /// It stores each member, since nvcc copies a whole tuple that ends in padding byte by byte.
+  template <class Product>
+  __device__ void keep(std::size_t index, const output_bounds<Product>& bounds) const {
+    partials<Product>()[index].for_each(bounds, [](auto& to, const auto& from) { to = from; });
   }
 
   /// Every block must make its crew first, and call merge_slices() last if the terms are sliced.
@@ -235,7 +241,7 @@ __device__ void enclose_again(block_place place, const Product& product, const p
         {begin + along, smaller(begin + items.slice_length, product.shape.inner), sharing.size});
     merge_team(bounds[0][0], sharing);
     if (own < all && along == 0) {
-      items.partials<Product>()[own / count * product.shape.outputs() + number] = bounds[0][0];
+      items.keep<Product>(own / count * product.shape.outputs() + number, bounds[0][0]);
     }
   }
 }
