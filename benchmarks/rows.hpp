@@ -31,9 +31,9 @@ std::string type_name() {
 /// Registers body(state), timed by the wall clock.
 template <class T, class Body>
 void add(const std::string& row, std::size_t count, const std::string& contender, Body body) {
-  const std::string type = "/" + type_name<T>() + "/";
+  const std::string start = row + "/" + type_name<T>() + "/";
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
-  benchmark::RegisterBenchmark((row + type + std::to_string(count) + "/" + contender).c_str(),
+  benchmark::RegisterBenchmark((start + std::to_string(count) + "/" + contender).c_str(),
                                std::move(body))
       ->UseRealTime()
       ->Unit(benchmark::kMicrosecond);
