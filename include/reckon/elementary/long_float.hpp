@@ -114,11 +114,7 @@ struct long_float {
       total += uint128{words[i]} + (subtracts ? ~other.words[i] : other.words[i]);
       words[i] = static_cast<std::uint64_t>(total);
     }
-#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ < 13
-    return (total == 0) == subtracts; // CUDA 12.2 calls the other form an unsupported operation
-#else
-    return (total != 0) != subtracts;
-#endif
+    return (total == 0) == subtracts; // CUDA 12.2 cannot compile this with !=
   }
 
   [[nodiscard]] RECKON_HOST_DEVICE long_float plus(long_float other) const {
