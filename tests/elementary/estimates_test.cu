@@ -19,7 +19,7 @@ struct examine {
   template <class... Doubles>
   RECKON_HOST_DEVICE static findings of(Doubles... x) {
     const bool is_special = !reckon::detail::is_undecided(Function::special(x...));
-    return {Function::rough(one(x)...), Function::precise(one(x)...),
+    return {Function::rough(one(x)...), own::precise_alone<Function>((is_special ? 1 : x)...),
             is_special ? own::long_float<2>{} : Function::template slowly<2>(x...),
             is_special ? own::long_float<4>{} : Function::template slowly<4>(x...), is_special};
   }

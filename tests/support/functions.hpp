@@ -117,7 +117,7 @@ inline double any_input(std::mt19937_64& random) {
   case 5:
     return (1 + sign * fraction * power(-53, 53)) * (random() % 4 == 0 ? -1 : 1);
   case 6:
-    return sign * std::floor(fraction * power(1, 40)) * std::numbers::pi / 2;
+    return sign * std::floor(fraction * power(1, 52)) * std::numbers::pi / 2;
   case 7:
     return sign * std::floor(fraction * 40) * power(-3, 4);
   default:

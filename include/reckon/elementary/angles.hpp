@@ -7,14 +7,10 @@
 
 namespace reckon::detail::elementary {
 
-/// Returns the sine of x plus some quarter turns. |x| must be at least 2^-55.
-///
-/// x is an integer times a power of two, so its fraction of a turn depends on only a few words of
-/// 1 / (2 pi), which is Payne and Hanek's method. That fraction is right to 2^-255. No double is
-/// within 2^-64 of a quarter turn, so the result is right to 2^-190 of itself. With 128 bits the
-/// fraction is as good, and the result is right to 2^-105.
-template <int Size>
-[[gnu::noinline]] RECKON_HOST_DEVICE long_float<Size> long_sine(double x, unsigned quarters) {
+/// Returns the fraction of a turn in |x|, to 2^-255, as the words of a number that is not yet
+/// normalised. |x| must be at least 2^-55. It is an integer times a power of two, so the fraction
+/// depends on only a few words of 1 / (2 pi), which is Payne and Hanek's method.
+RECKON_HOST_DEVICE inline long_float<4> turns_in(double x) {
   const decoded<double> parts = decode(x);
   const unsigned skipped = parts.position + 128 - 1075;
   const std::uint64_t* const bits = tables::turns_in_radian() + skipped / 64;
@@ -28,6 +24,14 @@ template <int Size>
       turns.words[3 - i] = static_cast<std::uint64_t>(product);
     }
   }
+  return turns;
+}
+
+/// Returns the sine of x plus some quarter turns. No double is within 2^-64 of a quarter turn, so
+/// the result is right to 2^-190 of itself, or with 128 bits to 2^-105.
+template <int Size>
+[[gnu::noinline]] RECKON_HOST_DEVICE long_float<Size> long_sine(double x, unsigned quarters) {
+  long_float<4> turns = turns_in(x);
   // Take the nearest number of half turns away. Each changes the sign.
   const std::uint64_t top = turns.words[3] + (std::uint64_t{quarters + 1} << 62);
   turns.words[3] = top << 1 >> 1;
@@ -63,20 +67,53 @@ struct sine_function {
                                  rounded.bits_plus(IsCosine ? more + 64 : more) & 255);
   }
 
-  /// sin(a + r) = sin a + cos a sin r + sin a (cos r - 1), where a is a multiple of pi / 128.
+  /// The precise estimate takes magnitudes below this.
+  static constexpr double reach = 0x1p36;
+
   RECKON_DETAIL_ANY_SPACE
   template <class D>
   RECKON_HOST_DEVICE static precise_estimate<D> precise(const D& any) {
     constexpr auto pi = tables::pi_in_parts();
-    const D x = elementary::only_if_below(any.magnitudes(), 0x1p36,
+    const D x = elementary::only_if_below(any.magnitudes(), reach,
                                           IsCosine ? any : elementary::unless_tiny(any));
     const D rounded = fused(x, 128 * std::numbers::inv_pi, integer_rounder);
     const D k = rounded - integer_rounder;
     // The first step is exact, since its result is a multiple of 2^-59 below 2^-6.
     const pair<D> second = elementary::exact_product(k, D(-pi.at[1] / 128));
     const auto [r, error] = elementary::exact_sum(fused(k, -pi.at[0] / 128, x), second.high);
-    const D r_low = fused(k, -pi.at[2] / 128, error + second.low);
+    return after_steps(rounded, r, fused(k, -pi.at[2] / 128, error + second.low),
+                       x.magnitudes() * 0x1p-140);
+  }
 
+  /// For the magnitudes that precise() does not take, it finds the steps from the fraction of a
+  /// turn. Three pieces of 48 bits follow the steps' 8, so the rest is below 2^-149 radians.
+  RECKON_HOST_DEVICE static precise_estimate<doubles<1>> precise_alone(double x) {
+    using D = doubles<1>;
+    if (magnitude_bits(x) < to_bits(reach)) {
+      return precise(D(x));
+    }
+    const long_float<4> turns = turns_in(x);
+    const uint128 top = (uint128{turns.words[3]} << 64 | turns.words[2]) + (uint128{1} << 119);
+    const auto piece = [x](uint128 bits, double unit, std::int64_t less = 0) {
+      const auto whole = static_cast<std::int64_t>(bits & ((std::uint64_t{1} << 48) - 1)) - less;
+      return elementary::flipped(D(static_cast<double>(whole)) * unit, D(x));
+    };
+    const pair<D> sum = elementary::exact_sum(piece(top >> 72, 0x1p-55, std::int64_t{1} << 47),
+                                              piece(top >> 24, 0x1p-103));
+    const D rest = sum.low + piece(top << 24 | turns.words[1] >> 40, 0x1p-151);
+    constexpr auto pi = tables::pi_in_parts();
+    const pair<D> first = elementary::exact_product(sum.high, D(pi.at[0]));
+    const auto [r, r_low] = elementary::exact_sum(
+        first.high, fused(rest, pi.at[0], fused(sum.high, pi.at[1], first.low)));
+    return after_steps(piece(top >> 120, 1) + integer_rounder, r, r_low, D(0x1p-148));
+  }
+
+  /// sin(a + r) = sin a + cos a sin r + sin a (cos r - 1), where a is a whole number of steps of
+  /// pi / 128. The angle r + r_low is off by at most `reducing`, and 2^-100 of itself.
+  RECKON_DETAIL_ANY_SPACE
+  template <class D>
+  RECKON_HOST_DEVICE static precise_estimate<D> after_steps(const D& rounded, const D& r,
+                                                            const D& r_low, const D& reducing) {
     const pair<D> half = elementary::exact_product(r, r * -0.5); // of the square, negated
     const D cube = half.high * r;
     constexpr terms<4> of_sine{{1.0 / 3, 1.0 / 30, 1.0 / 630, 1.0 / 22680}};
@@ -88,7 +125,6 @@ struct sine_function {
                              fused(-r_low, r + r_low * 0.5, half.low))};
     const pair<D> sine = sine_at(rounded, 0);
     const pair<D> value = sine + sine_at(rounded, 64) * sin_r + sine * fall;
-    const D reducing = x.magnitudes() * 0x1p-140;
     return {value,
             fused(cube.magnitudes(), 0x1p-50, fused(value.high.magnitudes(), 0x1p-80, reducing))};
   }

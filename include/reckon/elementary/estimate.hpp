@@ -9,6 +9,8 @@
 //     special  for special inputs, a double that rounds as the result does; otherwise undecided()
 //     slowly   the result as a long_float of either size, for any input that is not special
 //
+// A function may also have precise_alone, which may branch to take more inputs than precise does.
+//
 // docs/internals/elementary.md has the method.
 #pragma once
 
@@ -107,13 +109,23 @@ RECKON_HOST_DEVICE bounds<D> quick_bounds(const D& x, const More&... more) {
   }
 }
 
+/// Returns the precise estimate for one input that is not special.
+template <class Function, std::same_as<double>... Doubles>
+RECKON_HOST_DEVICE precise_estimate<doubles<1>> precise_alone(Doubles... x) {
+  if constexpr (requires { Function::precise_alone(x...); }) {
+    return Function::precise_alone(x...);
+  } else {
+    return Function::precise(doubles<1>(x)...);
+  }
+}
+
 /// Gives the result for any input. On the host, the caller must have set the default environment.
 template <class Function, floating T, std::same_as<double>... Doubles>
 [[gnu::noinline]] RECKON_HOST_DEVICE T carefully(Doubles... x) {
   if (const double value = Function::special(x...); !is_undecided(value)) {
     return to_format<T>(value);
   }
-  const auto own = Function::precise(doubles<1>(x)...);
+  const auto own = elementary::precise_alone<Function>(x...);
   if (const double value = elementary::settled(own).at[0]; is_finite(value) && !is_zero(value)) {
     // A second rounding is right unless the first has landed on one of its ties.
     const auto near = long_float<2>::of(value).scaled(static_cast<int>(own.twos.at[0]));
