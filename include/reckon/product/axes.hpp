@@ -188,17 +188,23 @@ private:
     return constant;
   }
 
-  /// Makes batch axis `k` part of the axis that `other` picks, if it continues that in every array.
+  /// Makes batch axis `k` part of the axis that `other` picks, if in every array it continues that,
+  /// or in every array that continues it.
   template <class Pick>
   bool merges(unsigned k, const Pick& other) {
     const std::size_t before = other(extents_);
+    bool is_slower = before != 1;
+    bool is_faster = true;
     for (array_steps& array : arrays_) {
-      if (before != 1 && array.steps.batch[k] != before * other(array.steps)) {
-        return false;
-      }
+      is_slower = is_slower && array.steps.batch[k] == before * other(array.steps);
+      is_faster = is_faster &&
+                  (before == 1 || other(array.steps) == extents_.batch[k] * array.steps.batch[k]);
+    }
+    if (!is_slower && !is_faster) {
+      return false;
     }
     for (array_steps& array : arrays_) {
-      other(array.steps) = before == 1 ? array.steps.batch[k] : other(array.steps);
+      other(array.steps) = is_slower ? other(array.steps) : array.steps.batch[k];
     }
     other(extents_) *= extents_.batch[k];
     return true;

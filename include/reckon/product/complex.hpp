@@ -1,11 +1,13 @@
-// A product of complex matrices, as one of real matrices with twice the inner size and twice the
-// columns. Each element a + bi of the left factor becomes {a, b}, and each c + di of the right one
-// becomes {{c, d}, {-d, c}}. So each part of an output is one exact sum.
+// A product of complex matrices, as one of real matrices with twice the inner size. Each element
+// a + bi of one factor becomes {a, b}, which may need no copy. The other factor is *turned*: each
+// c + di becomes {c, -d} for the output's real part, and {d, c} for its imaginary part. So each
+// part of an output is one exact sum.
 #pragma once
 
 #include <reckon/base/temporary_array.hpp>
 #include <reckon/dispatch/transform_views.hpp>
 #include <reckon/product/axes.hpp>
+#include <reckon/product/tuning.hpp>
 
 #include <cstring>
 
@@ -42,12 +44,30 @@ inline tensor_shape with_axis(call_name call, tensor_shape shape, unsigned after
   return shape;
 }
 
+inline tensor_shape with_last_axes_swapped(tensor_shape shape) {
+  std::swap(shape.extents[shape.rank - 2], shape.extents[shape.rank - 1]);
+  std::swap(shape.strides[shape.rank - 2], shape.strides[shape.rank - 1]);
+  return shape;
+}
+
+/// Returns a shape of complex numbers in units of their parts. It has a new axis before its last
+/// two, whose extent is 2 to reach both parts, or 1.
+inline tensor_shape in_parts(call_name call, tensor_shape shape, std::size_t parts) {
+  shape.offset *= 2;
+  for (std::ptrdiff_t& stride : shape.strides) {
+    stride *= 2;
+  }
+  return with_axis(call, shape, 2, parts, parts == 2 ? 1 : 0);
+}
+
 /// Real numbers in temporary memory, with the last axis fastest. A matrix that a batch repeats is
 /// held once.
 template <real T, class Backend>
 struct real_copy {
   temporary_array<record<T, 2>, Backend> parts;
   tensor_shape shape;
+
+  real_copy() = default;
 
   /// Copies a view of complex numbers. Each leaf's shape first goes through reshape(), which may
   /// add an axis of extent 2 that is number `turning` from the end. Along it, z is followed by i z.
@@ -83,9 +103,56 @@ struct real_copy {
         parts_of_complex<T>{}, reshaped, counter);
     std::memcpy(&shape.extents[0], &whole.extents[0], sizeof whole.extents);
   }
+
+  [[nodiscard]] const T* data() const { return reinterpret_cast<const T*>(parts.data()); }
 };
 
-/// Returns a view of complex numbers' parts, which are along a last axis of extent 2.
+/// A complex factor as real numbers. Its last axes are the output's part, the line and the inner
+/// axis.
+template <real T, class Backend>
+struct real_factor {
+  real_copy<T, Backend> copy;
+  const T* data = nullptr;
+  tensor_shape shape;
+
+  /// as_lines() must give each leaf's shape a line and the inner axis as its last two.
+  template <class View, class AsLines>
+  real_factor(call_name call, const place<Backend>& where, const View& input,
+              const AsLines& as_lines, bool is_turned) {
+    if (is_turned) {
+      const auto with_turns = [&](const tensor_shape& own) {
+        return with_axis(call, with_last_axes_swapped(as_lines(own)), 1, 2);
+      };
+      copy = {call, where, input, with_turns, 1};
+      data = copy.data();
+      shape = copy.shape; // its last axes are inner, turning and line
+      const unsigned line = --shape.rank;
+      shape.extents[line - 2] *= 2;
+      shape.strides[line - 2] = shape.strides[line - 1];
+      shape.extents[line - 1] = shape.extents[line];
+      shape.strides[line - 1] = shape.strides[line];
+      shape = in_parts(call, with_last_axes_swapped(shape), 2);
+      return;
+    }
+    shape = as_lines(input.first().shape);
+    if constexpr (std::same_as<decltype(input.formula),
+                               element_formula<typename View::value_type>> &&
+                  requires { input.first().array.source.data; }) {
+      if (shape.strides[shape.rank - 1] == 1) {
+        data = reinterpret_cast<const T*>(input.first().array.source.data);
+      }
+    }
+    if (data == nullptr) {
+      copy = {call, where, input, as_lines};
+      data = copy.data();
+      shape = copy.shape;
+    }
+    shape = in_parts(call, shape, 1);
+    shape.extents[shape.rank - 1] *= 2;
+    shape.strides[shape.rank - 1] = 1;
+  }
+};
+
 template <class Backend, real T>
 auto view_of_parts(const T* data, const tensor_shape& shape) {
   return detail::make_view<Backend>(
@@ -110,45 +177,36 @@ void multiply_as_real(call_name call, const place<Backend>& where, const product
     shape = extents.has_columns ? shape : with_axis(call, shape, 0, 1);
     return extents.has_rows ? shape : with_axis(call, shape, 1, 1);
   };
-  const auto in_parts = [&](tensor_shape shape, std::size_t parts) {
-    shape.offset *= 2;
-    for (std::ptrdiff_t& stride : shape.strides) {
-      stride *= 2;
-    }
-    return with_axis(call, shape, 2, parts, parts == 2 ? 1 : 0);
-  };
+  const tensor_shape out_shape = in_parts(call, as_result(out.first().shape), 2);
 
-  const real_copy<element, Backend> left(call, where, a, [&](const tensor_shape& shape) {
-    return extents.has_rows ? shape : with_axis(call, shape, 1, 1);
-  });
-  tensor_shape left_shape = in_parts(left.shape, 1);
-  left_shape.extents[left_shape.rank - 1] *= 2;
-  left_shape.strides[left_shape.rank - 1] = 1;
-
-  const real_copy<element, Backend> right(
+  // Turning doubles a factor. If their sizes are alike, it is the one whose lines' outputs are
+  // neighbours, since the parts' axis then merges with its lines.
+  const std::size_t left_size = a.first().shape.size();
+  const std::size_t right_size = b.first().shape.size();
+  const bool turns_left = out_shape.strides[out_shape.rank - 2] == 2
+                              ? left_size / tuning::sizes_alike < right_size
+                              : left_size < right_size / tuning::sizes_alike;
+  const real_factor<element, Backend> left(
+      call, where, a,
+      [&](const tensor_shape& shape) {
+        return extents.has_rows ? shape : with_axis(call, shape, 1, 1);
+      },
+      turns_left);
+  const real_factor<element, Backend> right(
       call, where, b,
       [&](const tensor_shape& shape) {
-        return with_axis(call, extents.has_columns ? shape : with_axis(call, shape, 0, 1), 1, 2);
+        return with_last_axes_swapped(extents.has_columns ? shape : with_axis(call, shape, 0, 1));
       },
-      1);
-  tensor_shape right_shape = right.shape; // its last axes are inner, turning and column
-  right_shape.extents[right_shape.rank - 3] *= 2;
-  right_shape.extents[right_shape.rank - 2] = right_shape.extents[right_shape.rank - 1];
-  right_shape.strides[right_shape.rank - 3] = right_shape.strides[right_shape.rank - 2];
-  right_shape.strides[right_shape.rank - 2] = right_shape.strides[right_shape.rank - 1];
-  --right_shape.rank;
-
+      !turns_left);
   const real_copy<result, Backend> addend(call, where, c, [&](const tensor_shape& shape) {
     return has_addend ? as_result(shape) : tensor_shape{2, false, 0, {0, 0}};
   });
-  const auto view = [](const auto& copy, const tensor_shape& shape) {
-    return detail::view_of_parts<Backend>(&copy.parts.data()->fields[0], shape);
-  };
-  multiply(
-      view(left, left_shape), view(right, in_parts(right_shape, 2)),
-      view(addend, in_parts(addend.shape, 2)), has_addend,
-      detail::view_of_parts<Backend>(reinterpret_cast<const result*>(out.first().array.source.data),
-                                     in_parts(as_result(out.first().shape), 2)));
+  multiply(detail::view_of_parts<Backend>(left.data, left.shape),
+           detail::view_of_parts<Backend>(right.data, with_last_axes_swapped(right.shape)),
+           detail::view_of_parts<Backend>(addend.data(), in_parts(call, addend.shape, 2)),
+           has_addend,
+           detail::view_of_parts<Backend>(
+               reinterpret_cast<const result*>(out.first().array.source.data), out_shape));
 }
 
 } // namespace reckon::detail

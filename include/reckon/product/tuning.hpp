@@ -80,6 +80,14 @@ inline constexpr std::size_t cpu_product_scratch = 256 * mib;
 /// The scratch that a package may borrow from an array library that has cached the whole card.
 inline constexpr std::size_t lent_product_scratch = 256 * mib;
 
+/// Lines are taken in passes if they are this many times longer than the count of them that the
+/// scratch can hold. A pass is then shortened until it is this many times a panel's longer side.
+inline constexpr std::size_t length_for_a_line_held = 32;
+inline constexpr std::size_t pass_length_for_a_line = 8;
+
+/// The factors of a complex product are alike in size within this ratio.
+inline constexpr std::size_t sizes_alike = 4;
+
 /// A factor with at most this many lines is thin: the product is as quick as the other can be read.
 inline constexpr std::size_t thin_lines = 4;
 
@@ -99,6 +107,9 @@ inline constexpr unsigned bias_bits = 16;
 /// terms.
 inline constexpr std::size_t least_tiles_in_product_slice = 8;
 inline constexpr std::size_t least_terms_in_lane_slice = 32;
+/// A warp looks for outputs whose terms are all zeros if this many of its lanes have undecided
+/// ones.
+inline constexpr unsigned least_lanes_to_seek_zeros = 8;
 /// One warp merges all of an output's slices, and this many already keep memory busy.
 inline constexpr std::size_t most_product_slices = 1024;
 /// A block that measures or splits lines takes up to this many tiles, so that it loads one while it
