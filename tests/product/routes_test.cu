@@ -1,6 +1,7 @@
 // Each route by itself, against MPFR.
 #include "support/products.hpp"
 
+#include <limits>
 #include <numbers>
 
 namespace product_routes {
@@ -112,6 +113,30 @@ BACKEND_TEST("a product that its scratch cannot hold goes in panels", "[product]
   });
 }
 
+BACKEND_TEST("lines that the scratch cannot hold go in passes", "[product]") {
+  testing::for_each_real([]<class T>(T) {
+    const std::size_t room_for_one_modulus = std::same_as<TestType, gpu> ? 120'000 : 60'000;
+    for (const pairing kind :
+         {pairing::spread, pairing::residual, pairing::triangular, pairing::special}) {
+      check_routes<TestType, T, T>(kind, 7, 6, 4500, room_for_one_modulus);
+    }
+    const std::size_t room_for_half =
+        std::same_as<TestType, gpu> ? 70'000 : 120'000; // of the lines
+    check_routes<TestType, T, T>(pairing::normal, 70, 5, 2500, room_for_half);
+    check_routes<TestType, T, T>(pairing::spread, 5, 70, 2500, room_for_half);
+  });
+}
+
+BACKEND_TEST("a zero times an infinity is a NaN, however far apart the other terms lie",
+             "[product]") {
+  testing::for_each_real([]<class T>(T) {
+    testing::product_case<T, T> given(pairing::triangular, 40, 40, 150, 1);
+    given.left[20 * 150 + 149] = std::numeric_limits<T>::infinity();
+    given.right[3 * 150] = -std::numeric_limits<T>::infinity();
+    check_case<TestType>(given, false, 0);
+  });
+}
+
 BACKEND_TEST("an inner size at which 32 bits overflow is right", "[product]") {
   // Modulo 256 these are all -128, so each term adds 2^14 to one plane's sum.
   testing::product_case<float, float> given(pairing::normal, 2, 2, (1U << 17) + 5, 1);
@@ -120,9 +145,12 @@ BACKEND_TEST("an inner size at which 32 bits overflow is right", "[product]") {
   given.right[7] = 0x1p-3F;
   const auto expected = given.expected(false);
   for (unsigned moduli = 6; moduli <= 9; ++moduli) {
-    CHECK(testing::count_wrong(
-              testing::product_of<TestType>(given, false, 0, {true, {method::residues, moduli}}),
-              expected) == 0);
+    // With less scratch there are two passes, of several chunks each.
+    for (const std::size_t scratch : {std::size_t{5'000'000} * moduli, ~std::size_t{0}}) {
+      CHECK(testing::count_wrong(testing::product_of<TestType>(
+                                     given, false, 0, {true, {method::residues, moduli}, scratch}),
+                                 expected) == 0);
+    }
   }
 }
 

@@ -23,6 +23,7 @@ enum class pairing : std::uint8_t {
   cancelling, ///< the second half of the terms takes back all but a few of the first
   residual,   ///< the addend is minus the rounded product
   sparse,     ///< most outputs have no term that is not zero
+  triangular, ///< half the outputs have none, and their terms have either sign
   few_bits,   ///< small integers, so that many outputs are zero
   zeros,      ///< rows of -0, and columns of one sign
   special,    ///< a few infinities and NaNs, in the addend too
@@ -30,10 +31,11 @@ enum class pairing : std::uint8_t {
   overflowing
 };
 
-inline constexpr std::array pairings{
-    pairing::normal,     pairing::wide,      pairing::any_finite, pairing::spread,   pairing::ties,
-    pairing::cancelling, pairing::residual,  pairing::sparse,     pairing::few_bits, pairing::zeros,
-    pairing::special,    pairing::subnormal, pairing::overflowing};
+inline constexpr std::array pairings{pairing::normal,    pairing::wide,       pairing::any_finite,
+                                     pairing::spread,    pairing::ties,       pairing::cancelling,
+                                     pairing::residual,  pairing::sparse,     pairing::few_bits,
+                                     pairing::zeros,     pairing::special,    pairing::triangular,
+                                     pairing::subnormal, pairing::overflowing};
 
 /// The lines of both factors are contiguous, and so are the addend's rows.
 template <class T, class Out>
@@ -61,7 +63,8 @@ struct product_case {
     for (std::size_t i = 0; i < addend.size(); ++i) {
       if (kind == pairing::residual) {
         addend[i] = reckon::detail::to_format<Out>(-plain[i]);
-      } else if (kind == pairing::zeros || kind == pairing::sparse || kind == pairing::subnormal) {
+      } else if (kind == pairing::zeros || kind == pairing::sparse || kind == pairing::triangular ||
+                 kind == pairing::subnormal) {
         addend[i] = reckon::detail::to_format<Out>(i % 3 == 0 ? 0.0 : -0.0);
       }
     }
@@ -150,6 +153,13 @@ private:
     }
     if (kind == pairing::sparse) {
       return bits % (inner / 2 + 1) == 0 ? at(i) : 0;
+    }
+    if (kind == pairing::triangular) { // lines 4 and 5 have one sign each, so some outputs are -0
+      const double value =
+          line / 2 == 2 ? std::copysign(at(i), 4.5 - static_cast<double>(line)) : at(i);
+      const std::size_t diagonal = line * 5 % inner;
+      return (is_left ? i % inner >= diagonal : i % inner <= diagonal) ? value
+                                                                       : std::copysign(0, value);
     }
     if (kind == pairing::few_bits) {
       return static_cast<int>(bits % 5) - 2;

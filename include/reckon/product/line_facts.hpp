@@ -11,6 +11,9 @@ struct line_facts {
   double squares;      ///< their sum, which may have overflowed or underflowed
   std::uint32_t top;   ///< the largest top_of_magnitude()
   std::uint32_t signs; ///< the sum of position + 1 over the elements with a minus sign
+  // The largest position + 1, and the largest ~position, of an element that is not zero.
+  std::uint32_t from_start;
+  std::uint32_t from_end;
   // These two are set when the line becomes integers: see residues.hpp.
   std::uint32_t cuts; ///< how many elements had to be rounded
   int exponent;       ///< of the power of two that an integer counts
@@ -23,14 +26,18 @@ struct line_facts {
   }
 
   RECKON_HOST_DEVICE void add(double x, std::size_t position) {
-    merge({multiply_nearest(x, x), top_of_magnitude(x),
-           has_sign(x) ? static_cast<std::uint32_t>(position) + 1 : 0, 0, 0});
+    const std::uint32_t own = top_of_magnitude(x);
+    const auto at = static_cast<std::uint32_t>(position);
+    merge({multiply_nearest(x, x), own, has_sign(x) ? at + 1 : 0, own != 0 ? at + 1 : 0,
+           own != 0 ? ~at : 0, 0, 0});
   }
 
   RECKON_HOST_DEVICE void merge(const line_facts& other) {
     squares = add_nearest(squares, other.squares);
     top = larger<std::uint32_t>(top, other.top);
     signs += other.signs;
+    from_start = larger<std::uint32_t>(from_start, other.from_start);
+    from_end = larger<std::uint32_t>(from_end, other.from_end);
   }
 
   [[nodiscard]] RECKON_HOST_DEVICE bool all_finite() const { return top < top_of_infinity; }
@@ -49,6 +56,14 @@ struct line_facts {
 private:
   static constexpr auto top_of_infinity = static_cast<std::uint32_t>(ieee<double>::infinity >> 32);
 };
+
+/// Whether every term of a dot product is zero because, leaving out their zeros, one line ends
+/// before the other begins. That is so for half the outputs of two triangular factors.
+RECKON_HOST_DEVICE inline bool lie_apart(const line_facts& a, const line_facts& b,
+                                         std::size_t length) {
+  return (a.from_start <= ~b.from_end || b.from_start <= ~a.from_end) && length >> 32 == 0 &&
+         a.all_finite() && b.all_finite();
+}
 
 /// A dot product is -0 only if the lines' signs differ at every position. Each position then
 /// counts in just one line's `signs`.

@@ -212,7 +212,8 @@ template <floating Out>
 RECKON_HOST_DEVICE inline Out output_of(const bounded_sum& x, double addend, const line_facts& a,
                                         const line_facts& b, std::size_t length) {
   return a.has_nan() || b.has_nan() ? canonical_nan<Out>()
-                                    : rounded<Out>(x, addend, may_be_minus_zero(a, b, length));
+                                    : rounded<Out>(lie_apart(a, b, length) ? bounded_sum{} : x,
+                                                   addend, may_be_minus_zero(a, b, length));
 }
 
 } // namespace reckon::detail

@@ -28,9 +28,9 @@ struct sample_sums {
   double head; ///< with `tail`, the dot product to about 100 bits
   double tail;
 
-  RECKON_HOST_DEVICE void add(double a, double b) {
-    lines[0].add(a, 0);
-    lines[1].add(b, 0);
+  RECKON_HOST_DEVICE void add(double a, double b, std::size_t position) {
+    lines[0].add(a, position);
+    lines[1].add(b, position);
     const double product = multiply_nearest(a, b);
     add_pair(product, product_error(a, b, product).up);
   }
@@ -71,7 +71,7 @@ RECKON_HOST_DEVICE double chance_of_miss(sample_sums sums, const sample_depths& 
                                          double addend, std::size_t length, bool by_norms,
                                          double constant) {
   auto& [a, b] = sums.lines;
-  if (a.has_nan() || b.has_nan() || !is_finite(addend)) {
+  if (a.has_nan() || b.has_nan() || !is_finite(addend) || lie_apart(a, b, length)) {
     return 0;
   }
   const double size = std::fabs(add_nearest(add_nearest(sums.head, addend), sums.tail));

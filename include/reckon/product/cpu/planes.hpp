@@ -36,7 +36,8 @@ void with_doubles(const Work& work) {
   }
 }
 
-/// Gives what line_facts::add() would. `length` is a multiple of plane_multiple.
+/// Gives what line_facts::add() would, but for the ends of the line. `length` is a multiple of
+/// plane_multiple.
 RECKON_DETAIL_VECTOR_CODE inline line_facts facts_in_lanes(const double* x, std::size_t begin,
                                                            std::size_t length) {
   using words = lanes_of<std::int64_t>;
@@ -58,14 +59,25 @@ RECKON_DETAIL_VECTOR_CODE inline line_facts facts_in_lanes(const double* x, std:
     all.merge(
         {squares[i],
          line_facts::top_of_magnitude(from_bits<double>(static_cast<std::uint64_t>(highest[i]))),
-         static_cast<std::uint32_t>(signs[i]), 0, 0});
+         static_cast<std::uint32_t>(signs[i]), 0, 0, 0, 0});
   }
   return all;
 }
 
 inline line_facts facts_of(const double* x, std::size_t begin, std::size_t length) {
   if (has_vector_instructions()) {
-    return facts_in_lanes(x, begin, length);
+    line_facts all = facts_in_lanes(x, begin, length);
+    if (all.top != 0) {
+      const auto position_of = [x, begin](const double* at, std::ptrdiff_t step) {
+        while (is_zero(*at)) {
+          at += step;
+        }
+        return static_cast<std::uint32_t>(begin + static_cast<std::size_t>(at - x));
+      };
+      all.from_start = position_of(x + length - 1, -1) + 1;
+      all.from_end = ~position_of(x, 1);
+    }
+    return all;
   }
   line_facts all{};
   for (std::size_t i = 0; i < length; ++i) {
@@ -75,7 +87,7 @@ inline line_facts facts_of(const double* x, std::size_t begin, std::size_t lengt
 }
 
 /// Returns much tighter bounds on an output by norms. It reads the planes, where both lines are
-/// contiguous.
+/// contiguous, so there must be one pass.
 RECKON_DETAIL_VECTOR_CODE inline bounded_sum sum_in_planes(const panel_plan& plan,
                                                            const panel_side& left, std::size_t i,
                                                            const panel_side& right, std::size_t j) {
@@ -127,7 +139,7 @@ struct plane_steps {
 
   /// The BLAS adds a chunk in any order, and the chunks are then added in turn.
   static double norm_error(const panel_plan& plan) {
-    return error_of_additions(plan.chunk + plan.chunks);
+    return error_of_additions(plan.chunk + plan.passes * plan.chunks);
   }
 
   void encode_left(const panel_side& side) const { encode(product->left, side); }
@@ -139,6 +151,28 @@ struct plane_steps {
                      plan.line_in<double>(right, plane, 0), plan.columns, plan.chunk,
                      plan.row_in<double>(sums, plane, 0));
     }
+  }
+
+  /// Adds a pass's sums to the planes that are carried.
+  void carry(const panel_side& left, std::byte* sums) const {
+    on_cpu::for_each_task(left.lines, plan.columns * plan.planes(), [&](std::size_t i) {
+      for (std::size_t plane = 0; plane < plan.planes(); ++plane) {
+        const std::size_t modulus = plane % plan.moduli;
+        const double* const from = plan.row_in<double>(sums, plane, i);
+        double* const to = plan.row_in<double>(sums, plan.planes() + modulus, i);
+        const bool is_first = left.begin == 0 && plane == modulus;
+        on_cpu::with_doubles([&]<class Doubles>(std::type_identity<Doubles>) {
+          for (std::size_t j = 0; j < plan.columns; j += Doubles::size) {
+            Doubles total = doubles_at<Doubles>(from + j);
+            total = is_first ? total : total + doubles_at<Doubles>(to + j);
+            if (system != nullptr) {
+              total = detail::residues_of(total, system->rebuilding.moduli[modulus]);
+            }
+            std::memcpy(to + j, &total.at[0], sizeof total.at);
+          }
+        });
+      }
+    });
   }
 
   void finish(const panel_side& left, const panel_side& right, std::byte* sums) const {
@@ -154,18 +188,19 @@ private:
   static constexpr std::size_t tile_lines = 16;
   static constexpr std::size_t tile_length = 256;
 
-  /// Calls use(line, elements, chunk, position in the chunk, length) for each run of some lines,
-  /// which are padded with zeros.
+  /// Calls use(line, elements, chunk, position in the chunk, length) for each run in some chunks of
+  /// some lines, from side.begin on. The lines are padded with zeros.
   template <class Use>
   void for_each_run(const any_factor<product_term<Out>>& from, const panel_side& side,
-                    std::size_t first, std::size_t lines, const Use& use) const {
+                    std::size_t first, std::size_t lines, std::size_t chunks,
+                    const Use& use) const {
     constexpr std::size_t pitch = tile_length + 8; // so that its lines do not share cache sets
     double tile[tile_lines * pitch];
     const std::size_t real_lines = smaller(lines, side.lines - smaller(first, side.lines));
     const std::size_t inner = product->shape.inner;
-    for (std::size_t chunk = 0; chunk < plan.chunks; ++chunk) {
+    for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
       for (std::size_t at = 0; at < plan.chunk; at += tile_length) {
-        const std::size_t begin = chunk * plan.chunk + at;
+        const std::size_t begin = side.begin + chunk * plan.chunk + at;
         const std::size_t length = smaller(tile_length, plan.chunk - at);
         const std::size_t real_length = smaller(length, inner - smaller(begin, inner));
         from.read({side.matrix, side.first + first, real_lines, begin, real_length},
@@ -180,40 +215,51 @@ private:
     }
   }
 
+  /// Sets the facts of some whole lines. By norms, it also writes the first pass's planes.
+  void measure(const any_factor<product_term<Out>>& from, const panel_side& side, std::size_t first,
+               std::size_t lines) const {
+    std::memset(side.facts + first, 0, lines * sizeof(line_facts));
+    for_each_run(
+        from, side, first, lines, plan.passes * plan.chunks,
+        [&](std::size_t i, const double* x, std::size_t chunk, std::size_t at, std::size_t length) {
+          side.facts[i].merge(facts_of(x, chunk * plan.chunk + at, length));
+          if (system == nullptr && chunk < plan.chunks) {
+            write(side, i, x, chunk, at, length);
+          }
+        });
+    for (line_facts* line = side.facts + first; line < side.facts + first + lines; ++line) {
+      if (system != nullptr) {
+        line->exponent = unit_exponent(*line, plan.inner, system->tightness(plan.inner));
+      } else {
+        line->squares = std::sqrt(line->squares); // the route by norms needs only the root
+      }
+    }
+  }
+
   void encode(const any_factor<product_term<Out>>& from, const panel_side& side) const {
-    const std::size_t inner = product->shape.inner;
     const auto encode_lines = [&](std::size_t task) {
       const std::size_t first = task * tile_lines;
       const std::size_t lines = smaller(tile_lines, side.padded - first);
-      std::memset(side.facts + first, 0, lines * sizeof(line_facts));
-      for_each_run(from, side, first, lines,
-                   [&](std::size_t i, const double* x, std::size_t chunk, std::size_t at,
-                       std::size_t length) {
-                     side.facts[i].merge(facts_of(x, chunk * plan.chunk + at, length));
-                     if (system == nullptr) {
-                       std::memcpy(plan.line_in<double>(side, chunk, i) + at, x,
-                                   length * sizeof *x);
-                     }
-                   });
-      for (line_facts* line = side.facts + first; line < side.facts + first + lines; ++line) {
-        if (system != nullptr) {
-          line->exponent = unit_exponent(*line, inner, system->tightness(inner));
-        } else {
-          line->squares = std::sqrt(line->squares); // the route by norms needs only the root
-        }
+      if (side.begin == 0) {
+        measure(from, side, first, lines);
       }
-      if (system != nullptr) {
-        for_each_run(from, side, first, lines, [&](auto... run) { split(side, run...); });
+      if (system != nullptr || side.begin != 0) {
+        for_each_run(from, side, first, lines, plan.chunks,
+                     [&](auto... run) { write(side, run...); });
       }
     };
     on_cpu::for_each_task(divide_up(side.padded, tile_lines),
-                          tile_lines * inner * (plan.moduli + 4), encode_lines);
+                          tile_lines * plan.pass_length() * (plan.moduli + 4), encode_lines);
   }
 
-  void split(const panel_side& side, std::size_t line, const double* x, std::size_t chunk,
+  void write(const panel_side& side, std::size_t line, const double* x, std::size_t chunk,
              std::size_t at, std::size_t length) const {
-    double* const to = plan.line_in<double>(side, chunk, line) + at;
-    const std::size_t between = plan.chunks * side.padded * plan.chunk;
+    double* const to = plan.line_in<double>(side, chunk * plan.moduli, line) + at;
+    if (system == nullptr) {
+      std::memcpy(to, x, length * sizeof *x);
+      return;
+    }
+    const std::size_t between = side.padded * plan.chunk;
     const splitting_table<Moduli>& table = system->splitting;
     line_facts& facts = side.facts[line];
     on_cpu::with_doubles([=, &table, &facts]<class Doubles>(std::type_identity<Doubles>) {
@@ -233,14 +279,14 @@ private:
   /// Sets rebuilt[j] from the residues at first[j], for at least `count` outputs.
   void rebuild(const double* first, std::size_t count, bounded_sum* rebuilt) const {
     const std::size_t between = plan.rows * plan.columns;
-    const std::size_t chunks = plan.chunks;
+    const std::size_t planes = plan.chunks_of_sums() * plan.moduli;
     const rebuilding_table<Moduli>& table = system->rebuilding;
     on_cpu::with_doubles([=, &table]<class Doubles>(std::type_identity<Doubles>) {
       for (std::size_t j = 0; j < count; j += Doubles::size) {
         const auto integers = detail::rebuilt<Doubles>(table, [&](auto sums) {
           for (unsigned i = 0; i < table.count; ++i) {
             Doubles residues{};
-            for (std::size_t plane = i * chunks; plane < (i + 1) * chunks; ++plane) {
+            for (std::size_t plane = i; plane < planes; plane += table.count) {
               residues = detail::residues_of(
                   residues + doubles_at<Doubles>(first + plane * between + j), table.moduli[i]);
             }
@@ -282,7 +328,7 @@ private:
                                 addends[j], a, b[j], inner));
       }
     } else if constexpr (shorter_than_double<Out>) {
-      for (std::size_t chunk = 1; chunk < plan.chunks; ++chunk) {
+      for (std::size_t chunk = 1; chunk < plan.chunks_of_sums(); ++chunk) {
         const double* const more = plan.row_in<double>(sums, chunk, i) + first;
         for (std::size_t j = 0; j < count; ++j) {
           row[j] = add_nearest(row[j], more[j]);
@@ -301,7 +347,8 @@ private:
         bounded_sum sum{row[j], 0, 0, multiply_nearest(error, b[j].squares)};
         Out value = quickly_rounded<Out>(sum, addends[j]);
         if (is_undecided(value)) [[unlikely]] {
-          if (!is_zero(sum.radius) && is_finite(sum.radius) && has_vector_instructions()) {
+          if (!is_zero(sum.radius) && is_finite(sum.radius) && plan.passes == 1 &&
+              !lie_apart(a, b[j], inner) && has_vector_instructions()) {
             sum = sum_in_planes(plan, left, i, right, first + j);
           }
           value = output_of<Out>(sum, addends[j], a, b[j], inner);

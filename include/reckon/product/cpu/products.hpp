@@ -32,7 +32,8 @@ for_each_route<Moduli> sampled_misses(const any_product<Out>& product,
       }
     };
     sample_sums sums{};
-    for_each_term([&sums](double a, double b) { sums.add(a, b); });
+    std::size_t position = 0;
+    for_each_term([&sums, &position](double a, double b) { sums.add(a, b, position++); });
     sample_depths depths{};
     for_each_term([&sums, &depths](double a, double b) {
       ++depths.count_for(sums, 0, a);

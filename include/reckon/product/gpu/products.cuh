@@ -41,6 +41,13 @@ struct residue_steps {
     (*multiplier)(call, where, left.planes, right.planes, sums, workspace);
   }
 
+  void carry(const panel_side& left, std::byte* sums) const {
+    const std::size_t threads = plan.moduli * plan.rows * plan.columns / 4;
+    launch_kernel(call, where, carry_kernel<byte_moduli>,
+                  {blocks_covering(threads, carry_threads), carry_threads}, plan,
+                  system->rebuilding, sums, left.begin == 0);
+  }
+
   void finish(const panel_side& left, const panel_side& right, std::byte* sums) const {
     const std::size_t across = divide_up(right.lines, rebuild_args::columns);
     const std::size_t down = divide_up(left.lines, rebuild_args::warps);
@@ -59,19 +66,28 @@ private:
   void encode(const Factor& from, const panel_side& side) const {
     using tile = line_tile<Factor>;
     const std::size_t groups = side.padded / tile::lines;
-    const std::size_t tiles = plan.chunks * plan.chunk / tile::depth;
-    const std::size_t in_stretch =
-        clamped(groups * tiles / (tuning::encoding_waves * multiprocessors), 1,
-                tuning::most_tiles_in_stretch);
-    const side_args args{plan, side, product->shape.inner,
-                         divisor::of(divide_up(tiles, in_stretch)), in_stretch * tile::depth};
-    const auto blocks = static_cast<unsigned>(groups * args.stretches.extent);
-    check(cudaMemsetAsync(side.facts, 0, side.padded * sizeof(line_facts), where.native), call,
-          "zeroing scratch memory");
-    launch_kernel(call, where, measure_kernel<Factor>, {blocks, split_threads}, from, args);
-    on_gpu::launch_crew_kernel<split_kernel<Factor>>(call, where, blocks, split_threads, from, args,
-                                                     system->splitting,
-                                                     system->tightness(args.inner));
+    const auto args_for = [&](std::size_t length) {
+      const std::size_t tiles = length / tile::depth;
+      const std::size_t in_stretch =
+          clamped(groups * tiles / (tuning::encoding_waves * multiprocessors), 1,
+                  tuning::most_tiles_in_stretch);
+      return side_args{plan, side, length, divisor::of(divide_up(tiles, in_stretch)),
+                       in_stretch * tile::depth};
+    };
+    const auto blocks_for = [groups](const side_args& args) {
+      return static_cast<unsigned>(groups * args.stretches.extent);
+    };
+    if (side.begin == 0) {
+      const side_args whole = args_for(plan.passes * plan.pass_length());
+      check(cudaMemsetAsync(side.facts, 0, side.padded * sizeof(line_facts), where.native), call,
+            "zeroing scratch memory");
+      launch_kernel(call, where, measure_kernel<Factor>, {blocks_for(whole), split_threads}, from,
+                    whole);
+    }
+    const side_args args = args_for(plan.pass_length());
+    on_gpu::launch_crew_kernel<split_kernel<Factor>>(call, where, blocks_for(args), split_threads,
+                                                     from, args, system->splitting,
+                                                     system->tightness(plan.inner));
   }
 };
 

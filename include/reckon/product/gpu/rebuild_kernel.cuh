@@ -1,4 +1,5 @@
-// The kernel that rebuilds the outputs from cuBLAS's planes of sums, and rounds them.
+// The kernels that read cuBLAS's planes of sums: one carries them from pass to pass, and one
+// rebuilds the outputs and rounds them.
 #pragma once
 
 #include <reckon/gpu/kernels/crew.cuh>
@@ -8,6 +9,32 @@
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
+
+__device__ inline doubles<4> widened(int4 x) {
+  const int all[] = {x.x, x.y, x.z, x.w};
+  return doubles<4>::made_by([&all](std::size_t j) { return all[j]; });
+}
+
+/// A plane has a multiple of four times this many sums.
+inline constexpr unsigned carry_threads = 256;
+
+/// Adds a pass's sums to the planes that are carried, and keeps only their residues.
+template <class Moduli>
+__global__ void __launch_bounds__(carry_threads)
+    carry_kernel(const RECKON_DETAIL_GRID_CONSTANT panel_plan plan,
+                 const RECKON_DETAIL_GRID_CONSTANT rebuilding_table<Moduli> table, std::byte* sums,
+                 bool is_first) {
+  const auto plane = static_cast<unsigned>(plan.rows * plan.columns / 4);
+  const unsigned own = blockIdx.x * carry_threads + threadIdx.x;
+  int4* at = reinterpret_cast<int4*>(sums) + own;
+  doubles<4> total{};
+  for (std::size_t chunk = 0; chunk < plan.chunks; ++chunk, at += table.count * plane) {
+    total = total + widened(*at);
+  }
+  total = residues_of(is_first ? total : total + widened(*at), table.moduli[own / plane]);
+  const auto whole = [&total](std::size_t j) { return static_cast<int>(total.at[j]); };
+  *at = {whole(0), whole(1), whole(2), whole(3)};
+}
 
 /// Each thread takes some rows of four neighbouring columns, and each warp has its own rows.
 struct rebuild_args {
@@ -48,7 +75,7 @@ __global__ void __launch_bounds__(product_threads, 4)
   const unsigned column = smaller<unsigned>(own_column, static_cast<unsigned>(plan.columns) - 4);
   const int columns = static_cast<int>(right.lines) - static_cast<int>(own_column);
   const auto plane = static_cast<unsigned>(plan.rows * plan.columns / 4);
-  const auto chunks = static_cast<unsigned>(plan.chunks);
+  const auto chunks = static_cast<unsigned>(plan.chunks_of_sums());
   const output_index start{left.matrix, left.first + first_row, right.first + own_column};
   output_cursor<Product> row_start(product, start);
   await_earlier_kernels();
@@ -66,17 +93,13 @@ __global__ void __launch_bounds__(product_threads, 4)
     const line_facts* const facts = left.facts + first_row + i;
     const line_scale a = line_scale::of(*facts);
     const auto integers = detail::rebuilt<values>(table, [&](auto sums) {
-      const auto widened = [](int4 x) {
-        const int all[] = {x.x, x.y, x.z, x.w};
-        return values::made_by([&all](std::size_t j) { return all[j]; });
-      };
 #pragma unroll 1
       for (unsigned done = 0; done < table.count; done += ahead) {
         int4 terms[ahead];
 #pragma unroll
         for (unsigned l = 0; l < ahead; ++l) {
           if (done + l < table.count) {
-            terms[l] = __ldcs(first + (done + l) * chunks * plane);
+            terms[l] = __ldcs(first + (done + l) * plane);
           }
         }
 #pragma unroll
@@ -84,7 +107,7 @@ __global__ void __launch_bounds__(product_threads, 4)
           values total = widened(terms[l]);
 #pragma unroll 1
           for (unsigned chunk = 1; chunk < chunks; ++chunk) {
-            total = total + widened(first[((done + l) * chunks + chunk) * plane]);
+            total = total + widened(first[(chunk * table.count + done + l) * plane]);
           }
           sums.add(table, done + l, residues_of(total, table.moduli[done + l]));
         }
@@ -94,7 +117,7 @@ __global__ void __launch_bounds__(product_threads, 4)
     // A thread has registers for too few loads to keep memory busy, so it asks for its next row
     // now.
     for (unsigned l = threadIdx.x % 2; i + 1 < rows && l < table.count; l += 2) {
-      prefetch_to_l2(first + (plan.columns / 4 + l * chunks * plane));
+      prefetch_to_l2(first + (plan.columns / 4 + l * plane));
     }
     auto at = row_start;
 #pragma unroll

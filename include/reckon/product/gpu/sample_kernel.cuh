@@ -28,7 +28,11 @@ __global__ void __launch_bounds__(sample_threads)
   };
 
   tuple<sample_sums> own{};
-  for_each_pair([&own](double a, double b) { member<0>(own).add(a, b); });
+  std::size_t position = threadIdx.x;
+  for_each_pair([&own, &position](double a, double b) {
+    member<0>(own).add(a, b, position);
+    position += sample_threads;
+  });
   merge_block<sample_threads>(own);
   if (threadIdx.x == 0) {
     sums = member<0>(own);

@@ -37,25 +37,27 @@ struct line_tile {
 struct side_args {
   panel_plan plan;
   panel_side side;
-  std::size_t inner;
+  std::size_t length;  ///< of the lines' part from side.begin on, with padding
   divisor stretches;   ///< along a line
   std::size_t stretch; ///< a multiple of a tile's depth
 };
 
-/// Calls use(tile, its first position) for each tile of the block's stretch of its lines.
+/// Calls use(tile, its first position after side.begin) for each tile of the block's stretch of its
+/// lines.
 template <class Factor, class Use>
 __device__ void for_each_tile(const Factor& from, const side_args& args, const Use& use) {
   using tile_type = line_tile<Factor>;
   __shared__ tile_type tile;
   const auto [stretch, group] = args.stretches.split(blockIdx.x);
   const std::size_t first = group * tile_type::lines;
-  const std::size_t end = smaller((stretch + 1) * args.stretch, args.plan.chunks * args.plan.chunk);
+  const std::size_t end = smaller((stretch + 1) * args.stretch, args.length);
+  const std::size_t inner = args.plan.inner - args.side.begin;
   std::size_t begin = stretch * args.stretch;
   typename tile_type::staged next(from, args.side.matrix, args.side.first + first,
-                                  args.side.lines - smaller(first, args.side.lines), begin);
+                                  args.side.lines - smaller(first, args.side.lines),
+                                  args.side.begin + begin);
   const auto load = [&](std::size_t at) {
-    next.load(from, args.inner - smaller(at, args.inner),
-              from_bits<typename Factor::value_type>(0));
+    next.load(from, inner - smaller(at, inner), from_bits<typename Factor::value_type>(0));
   };
   await_earlier_kernels();
   for (load(begin); begin < end; begin += tile_type::depth) {
@@ -90,6 +92,8 @@ __global__ void __launch_bounds__(split_threads)
     line_facts& all = args.side.facts[line_of_thread(args)];
     atomicAdd(&all.squares, member<0>(own).squares);
     atomic_max(all.top, member<0>(own).top);
+    atomic_max(all.from_start, member<0>(own).from_start);
+    atomic_max(all.from_end, member<0>(own).from_end);
     atomic_add(all.signs, member<0>(own).signs);
   }
 }
@@ -107,13 +111,15 @@ __global__ void __launch_bounds__(split_threads, 2)
   const std::size_t line = line_of_thread(args);
   line_facts& facts = args.side.facts[line];
   await_earlier_kernels();
-  const int exponent = unit_exponent({facts.squares, facts.top, 0, 0, 0}, args.inner, tightness);
-  const std::size_t between = plan.chunks * args.side.padded * plan.chunk / sizeof(uint2);
+  const int exponent =
+      unit_exponent({facts.squares, facts.top, 0, 0, 0, 0, 0}, plan.inner, tightness);
+  const std::size_t between = args.side.padded * plan.chunk / sizeof(uint2);
 
   on_gpu::for_each_tile(from, args, [&](const line_tile<Factor>& tile, std::size_t begin) {
     const std::size_t chunk = plan.chunks == 1 ? 0 : begin / plan.chunk;
-    auto* const first = reinterpret_cast<uint2*>(plan.line_in<std::int8_t>(args.side, chunk, line) +
-                                                 (begin - chunk * plan.chunk));
+    auto* const first =
+        reinterpret_cast<uint2*>(plan.line_in<std::int8_t>(args.side, chunk * plan.moduli, line) +
+                                 (begin - chunk * plan.chunk));
     unsigned cuts = 0;
 #pragma unroll 1
     for (unsigned half = 0; half < 2; ++half) {

@@ -93,6 +93,39 @@ __device__ unsigned store_sums(const Product& product, const output_tile& tile,
   return rows < warp_size ? missed & ((1U << rows) - 1) : missed;
 }
 
+/// Stores those of a lane's undecided rows whose terms are all zeros, and returns the others. The
+/// norms cannot decide them, and sparse or triangular factors have many. An undecided sum is
+/// finite, and so are its factors. Each lane reads one row for the whole warp, which must call
+/// this.
+template <class Product>
+__device__ __noinline__ unsigned store_zeros(const Product& product, const output_tile& tile,
+                                             unsigned missed) {
+  constexpr std::size_t stretch = 64;
+  const std::size_t inner = product.shape.inner;
+  unsigned zeros = missed;
+  unsigned have_plus = 0;
+  for (std::size_t begin = 0; begin < inner && __any_sync(~0U, static_cast<int>(zeros != 0)) != 0;
+       begin += stretch) {
+    on_gpu::for_each_term<1, 1, 32>(product, {tile.at(threadIdx.x % warp_size), 0, 0},
+                                    {begin, smaller(begin + stretch, inner), 1},
+                                    [&zeros, &have_plus](const float (&a)[1], const float (&b)[1]) {
+                                      const unsigned rows_of_zero =
+                                          __ballot_sync(~0U, static_cast<int>(is_zero(a[0])));
+                                      const unsigned rows_of_minus =
+                                          __ballot_sync(~0U, static_cast<int>(has_sign(a[0])));
+                                      zeros &= is_zero(b[0]) ? ~0U : rows_of_zero;
+                                      have_plus |= has_sign(b[0]) ? rows_of_minus : ~rows_of_minus;
+                                    });
+  }
+  for (; zeros != 0; zeros &= zeros - 1) {
+    const unsigned row = lowest_lane(zeros);
+    auto bounds = empty_totals<output_bounds<Product>>();
+    member<0>(bounds).add(has_lane(have_plus, row) ? 0 : negative_zero());
+    missed &= on_gpu::settles(product, tile.at(row), bounds) ? ~(1U << row) : ~0U;
+  }
+  return missed;
+}
+
 /// Merges the warps' enclosures and takes them as an item's. Returns a lane's undecided rows.
 template <class Product, class Tiles>
 __device__ unsigned merge_sums(const Product& product, const product_items& items,
@@ -196,9 +229,13 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
         product, tile,
         on_gpu::merge_sums<Product, Tiles>(product, items, kept, tile, own, shared.passing), true);
   } else {
-    on_gpu::redo_any(product, tile,
-                     on_gpu::store_sums<Product, Tiles>(product, tile, own, errors, shared.passing),
-                     false);
+    unsigned missed =
+        on_gpu::store_sums<Product, Tiles>(product, tile, own, errors, shared.passing);
+    if (lanes_in(__ballot_sync(~0U, static_cast<int>(missed != 0))) >=
+        tuning::least_lanes_to_seek_zeros) {
+      missed = on_gpu::store_zeros(product, tile, missed);
+    }
+    on_gpu::redo_any(product, tile, missed, false);
   }
   if (Tiles::encloses && items.are_sliced()) {
     on_gpu::merge_slices<bounds_are::tight>(team, product, items);
