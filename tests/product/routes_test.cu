@@ -10,14 +10,15 @@ using reckon::detail::method;
 using reckon::detail::product_settings;
 using testing::pairing;
 
-/// The direct route, the one by norms or by leads, and too few, enough and the most moduli.
+/// The direct route, those by norms and in tiles, and too few, enough and the most moduli.
 template <class Backend, class Out>
 std::vector<product_settings> every_route() {
   std::vector<product_settings> all{{true, {}}};
   if (!std::same_as<Out, double>) {
     all.push_back({true, {method::by_norms}});
-  } else if (std::same_as<Backend, gpu>) {
-    all.push_back({true, {method::by_leads}});
+  }
+  if (std::same_as<Backend, gpu>) {
+    all.push_back({true, {method::in_tiles}});
   }
   for (const unsigned moduli : std::same_as<Backend, gpu> ? std::vector{4U, 11U, 14U, 19U, 31U}
                                                           : std::vector{1U, 4U, 7U, 11U}) {

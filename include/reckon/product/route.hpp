@@ -12,7 +12,7 @@ namespace reckon::detail {
 
 enum class method : std::uint8_t {
   direct,   ///< encloses each output as `dot` does
-  by_leads, ///< the same for doubles on a GPU's tensor cores: see gpu/wide_tiles_kernel.cuh
+  in_tiles, ///< the same on a GPU's tensor cores; for doubles, by leads
   by_norms, ///< adds exact products of floats as doubles, and bounds the error by the lines' norms
   residues, ///< see residues.hpp
 };
@@ -65,8 +65,12 @@ struct route_planner {
                                        root * power_of_two(element_bits + margin)) {
       ++usual;
     }
-    best.consider(by_residues(usual, 0));
-    if (best.time < costs.worth_sampling + 10 * one_line() || !may_sample()) {
+    for (unsigned count = usual; count <= smaller(usual + 2, Moduli::most); ++count) {
+      best.consider(by_residues(count, 0, usual_misses(count)));
+    }
+    const double repays_sample =
+        costs.worth_sampling + static_cast<double>(shape.inner) * costs.sampled_line;
+    if (best.time < repays_sample || !may_sample()) {
       return best.way;
     }
     const for_each_route<Moduli> open = constants();
@@ -74,7 +78,7 @@ struct route_planner {
     best = quickest_without_residues(misses.fields[0]);
     for (unsigned count = 1; count <= Moduli::most; ++count) {
       if (!is_zero(open.fields[count])) {
-        best.consider(by_residues(count, misses.fields[count]));
+        best.consider(by_residues(count, misses.fields[count], misses.fields[count]));
       }
     }
     return best.way;
@@ -88,8 +92,20 @@ private:
     void consider(const timed& other) { *this = other.time < time ? other : *this; }
   };
 
-  /// However few outputs are sampled or redone, that takes about this long.
-  [[nodiscard]] double one_line() const { return static_cast<double>(shape.inner) * costs.line; }
+  /// However few its outputs, a route takes this long, since few threads share a whole line.
+  [[nodiscard]] double along_a_line(double misses) const {
+    return static_cast<double>(shape.inner) * costs.line *
+           (1 + std::fmin(misses * static_cast<double>(shape.outputs()), 1));
+  }
+
+  /// Returns roughly the share of outputs that residues leave undecided in normal data. Each bit
+  /// to spare halves both the elements that are cut and what a cut loses.
+  [[nodiscard]] double usual_misses(unsigned count) const {
+    const double root = std::sqrt(static_cast<double>(shape.inner));
+    const double spare =
+        residue_system<Moduli>::of(count).largest_norm / root / power_of_two(element_bits);
+    return root * power_of_two(result_bits - element_bits + 4) / spare / spare;
+  }
 
   /// A library's tiles have `padding` lines, whether or not the matrix fills them.
   [[nodiscard]] double over_batch(double each, double for_term, double for_element,
@@ -106,24 +122,29 @@ private:
   }
 
   [[nodiscard]] timed quickest_without_residues(double misses) const {
-    timed best{{}, over_batch(0, costs.direct.term, costs.direct.element, costs.direct.output)};
+    timed best{{},
+               over_batch(costs.direct.matrix, costs.direct.term, costs.direct.element,
+                          costs.direct.output)};
     if (!is_zero(norm_error)) {
       const tuning::step_costs& own = costs.by_norms;
       best.consider({{method::by_norms},
-                     one_line() + over_batch(own.matrix, own.term + misses * costs.redo,
-                                             own.element, own.output)});
+                     along_a_line(misses) + over_batch(own.matrix, own.term + misses * costs.redo,
+                                                       own.element, own.output)});
     }
     return best;
   }
 
-  [[nodiscard]] timed by_residues(unsigned count, double misses) const {
+  /// With no sample, the share of misses is only `guessed`, and counts only for whether there are
+  /// any.
+  [[nodiscard]] timed by_residues(unsigned count, double misses, double guessed) const {
     const tuning::step_costs& once = costs.residues;
     const tuning::step_costs& each = costs.modulus;
     return {{method::residues, count},
-            one_line() + over_batch(once.matrix + count * each.matrix,
-                                    count * each.term + misses * costs.redo,
-                                    once.element + count * each.element,
-                                    once.output + count * each.output, costs.library_lines)};
+            along_a_line(guessed) + over_batch(once.matrix + count * each.matrix,
+                                               count * each.term + misses * costs.redo,
+                                               once.element + count * each.element,
+                                               once.output + count * each.output,
+                                               costs.library_lines)};
   }
 };
 

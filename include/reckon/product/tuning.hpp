@@ -19,10 +19,11 @@ struct route_costs {
   step_costs by_norms;
   step_costs residues; ///< what does not depend on the number of moduli
   step_costs modulus;
-  double redo;               ///< for each term of an undecided output
-  double line;               ///< for each term of one such output, if nothing else is left to do
-  double start;              ///< residues are never quicker than this
-  double worth_sampling;     ///< a sample adds under a tenth to a product that takes this long
+  double redo;           ///< for each term of an undecided output
+  double line;           ///< for each term along a line, and as much again if any output is redone
+  double start;          ///< residues are never quicker than this
+  double worth_sampling; ///< a sample adds little to a product that takes this long
+  double sampled_line;   ///< and this much longer for each term of an output
   std::size_t library_lines; ///< a smaller panel takes the library as long as one of this size
 };
 
@@ -35,6 +36,7 @@ inline constexpr route_costs gpu_wide_costs{{0, 3e-4, 1e-3, 1.2e-2},
                                             3,
                                             40e3,
                                             500e3,
+                                            30,
                                             128};
 inline constexpr route_costs gpu_narrow_costs{{0, 1e-4, 1.5e-3, 2e-2},
                                               {0, 4.2e-5, 1.5e-3, 2.8e-3},
@@ -44,14 +46,27 @@ inline constexpr route_costs gpu_narrow_costs{{0, 1e-4, 1.5e-3, 2e-2},
                                               3,
                                               40e3,
                                               500e3,
+                                              30,
                                               128};
+/// Nanoseconds for a tile of outputs, and for each of its steps along the lines.
+struct tile_costs {
+  double tile;
+  double step;
+};
+
+/// For floats on an H100, where a factor has too few lines to fill a tile, and the card is full.
+/// The lanes' tile is one output, and their step is one term.
+inline constexpr tile_costs lane_costs{8e-3, 3.8e-4};
+inline constexpr tile_costs small_tile_costs{17.5, 5.6};
+inline constexpr tile_costs large_tile_costs{11.7, 5};
+
 /// How much slower the direct route is on a card with slow doubles, or with no `mma` for them.
 inline constexpr double slow_doubles_cost = 30;
 inline constexpr double no_mma_cost = 4;
 
 /// On two cores with AVX2 and OpenBLAS.
 inline constexpr route_costs cpu_wide_costs{
-    {0, 0.22, 0.3, 3}, {}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 2, 10, 10e3, 5e6, 1};
+    {0, 0.22, 0.3, 3}, {}, {3e3, 0, 2, 8}, {300, 0.018, 0.5, 1}, 2, 10, 10e3, 5e6, 100, 1};
 inline constexpr route_costs cpu_narrow_costs{{0, 0.06, 0.3, 3},
                                               {1e3, 0.018, 1, 2},
                                               {3e3, 0, 2, 8},
@@ -60,6 +75,7 @@ inline constexpr route_costs cpu_narrow_costs{{0, 0.06, 0.3, 3},
                                               10,
                                               10e3,
                                               5e6,
+                                              100,
                                               1};
 
 /// With no sample, a typical element's integer gets this many bits beyond its precision. Then few
@@ -67,7 +83,11 @@ inline constexpr route_costs cpu_narrow_costs{{0, 0.06, 0.3, 3},
 inline constexpr int spare_bits = 14;
 inline constexpr int bits_for_none_cut = 24;
 
+/// The GPU samples this many outputs. A strided line takes 16 times its bytes to read, so longer
+/// lines get fewer: enough for these terms in all, or this least number.
 inline constexpr unsigned gpu_samples = 128;
+inline constexpr std::size_t gpu_sampled_terms = 2 * mib;
+inline constexpr unsigned least_gpu_samples = 24;
 /// The CPU samples one output in this many, within these limits.
 inline constexpr std::size_t outputs_for_a_sample = 65536;
 inline constexpr std::size_t least_cpu_samples = 8;

@@ -1,4 +1,4 @@
-// The GPU back end's matrix products: chooses the route and the kernels, and launches them.
+// The GPU back end's matrix products: takes the scratch for a route, and launches its kernels.
 #pragma once
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
@@ -8,14 +8,13 @@
 #include <reckon/base/temporary_array.hpp>
 #include <reckon/gpu/runtime/runtime.hpp>
 #include <reckon/gpu/runtime/scratch.hpp>
+#include <reckon/product/gpu/choice.cuh>
 #include <reckon/product/gpu/cublas.hpp>
 #include <reckon/product/gpu/lanes_kernel.cuh>
 #include <reckon/product/gpu/rebuild_kernel.cuh>
-#include <reckon/product/gpu/sample_kernel.cuh>
 #include <reckon/product/gpu/split_kernels.cuh>
 #include <reckon/product/gpu/tiles_kernel.cuh>
 #include <reckon/product/gpu/wide_tiles_kernel.cuh>
-#include <reckon/product/route.hpp>
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_gpu {
@@ -110,15 +109,15 @@ public:
   product_worker(call_name call, const gpu_place& where, const Product& first,
                  const product_settings& settings)
       : call_(call), where_(where), scope_(enter(call, where)),
-        device_(&device_state::of(call, where)) {
+        device_(&device_state::of(call, where)), choice_(call, where) {
     if (first.shape.inner == 0) {
       return;
     }
     in_default_environment([this, &first, &settings] {
-      way_ = settings.is_forced ? settings.forced : planned(first);
+      way_ = settings.is_forced ? settings.forced : choice_.planned(first);
     });
     if (way_.how == method::residues && !takes_scratch(first.shape, settings)) {
-      way_ = without_scratch(first.shape);
+      way_ = choice_.without_scratch(first.shape);
     }
   }
 
@@ -136,21 +135,18 @@ public:
       in_default_environment([this, &shape, &steps] { plan_.run(shape, scratch_.data(), steps); });
       return;
     }
-    if constexpr (is_narrow) {
-      if (has_tiles(shape)) {
-        if (way_.how == method::direct) {
-          launch_tiles<tiles_product_kernel<Product, small_tiles>, small_tiles>(product);
-        } else {
-          launch_tiles<tiles_product_kernel<Product, large_tiles>, large_tiles>(product);
-        }
-        return;
+    if (way_.how != method::direct && choice_.has_tiles(shape)) {
+      if constexpr (!choice::is_narrow) {
+        launch_tiles<wide_tiles_kernel<Product>, wide_tiles>(product);
+      } else if (way_.how == method::in_tiles) {
+        launch_tiles<tiles_product_kernel<Product, small_tiles>, small_tiles>(product);
+      } else {
+        launch_tiles<tiles_product_kernel<Product, large_tiles>, large_tiles>(product);
       }
-    } else if (way_.how == method::by_leads && has_tiles(shape)) {
-      launch_tiles<wide_tiles_kernel<Product>, wide_tiles>(product);
       return;
     }
     using term = Product::term;
-    if (is_small(shape, tuning::most_terms_for_one_output) || shape.rows < 4) {
+    if (choice::is_small(shape, tuning::most_terms_for_one_output) || shape.rows < 4) {
       launch_lanes<one_output<term>>(product);
     } else if (shape.columns == 1) {
       launch_lanes<one_column<term>>(product);
@@ -160,77 +156,7 @@ public:
   }
 
 private:
-  static constexpr bool is_narrow = shorter_than_double<typename Product::result>;
-
-  [[nodiscard]] bool has_tiles(const product_shape& shape) const {
-    if (shape.inner == 0 || shape.columns <= tuning::thin_lines ||
-        shape.rows * shape.columns < tuning::least_outputs_for_tiles) {
-      return false;
-    }
-    if constexpr (is_narrow) {
-      return ptx_version_of<tiles_product_kernel<Product, small_tiles>>(call_, where_) >=
-             least_ptx_for_mma;
-    } else {
-      return ptx_version_of<wide_tiles_kernel<Product>>(call_, where_) >= least_ptx_for_mma;
-    }
-  }
-
-  [[nodiscard]] static bool is_small(const product_shape& shape, std::size_t most_terms) {
-    return shape.inner <= most_terms / shape.outputs();
-  }
-
-  [[nodiscard]] route without_scratch(const product_shape& shape) const {
-    const bool takes_leads = !is_narrow && !is_small(shape, tuning::most_terms_without_leads) &&
-                             shape.rows * shape.columns >= tuning::least_outputs_for_leads &&
-                             has_tiles(shape);
-    return {takes_leads ? method::by_leads : method::direct};
-  }
-
-  [[nodiscard]] bool large_tiles_fill_card(const product_shape& shape) const {
-    constexpr std::size_t lines = large_tiles::lines;
-    return smaller(shape.rows, shape.columns) > lines / 2 &&
-           shape.outputs() / (lines * lines) >= device_->multiprocessors / 2;
-  }
-
-  /// The usual error for each unit of the norms' product: see rounding_errors.
-  static double norm_error(const product_shape& shape) {
-    return 0x1p-53 * (large_tiles::depth + 2 * std::sqrt(static_cast<double>(shape.inner)));
-  }
-
-  [[nodiscard]] route planned(const Product& product) const {
-    const product_shape& shape = product.shape;
-    if (shape.columns <= tuning::thin_lines) {
-      return {};
-    }
-    const route plain = without_scratch(shape);
-    const bool tiles = is_narrow ? has_tiles(shape) : plain.how == method::by_leads;
-    route_planner<byte_moduli> planner{
-        shape, precision_of<typename Product::element>, precision_of<typename Product::result>,
-        is_narrow ? tuning::gpu_narrow_costs : tuning::gpu_wide_costs,
-        is_narrow && tiles && large_tiles_fill_card(shape) ? norm_error(shape) : 0};
-    const double slowness = device_->has_fast_doubles ? 1 : tuning::slow_doubles_cost;
-    planner.costs.by_norms.term *= slowness;
-    planner.costs.direct.term *= tiles ? slowness : slowness * tuning::no_mma_cost;
-    const route best = planner.choose(
-        [this] { return !is_capturing(call_, where_); },
-        [this, &product](const auto& open) { return sampled_misses(product, open); });
-    return best.how == method::direct ? plain : best;
-  }
-
-  [[nodiscard]] for_each_route<byte_moduli>
-  sampled_misses(const Product& product, const for_each_route<byte_moduli>& open) const {
-    constexpr std::size_t ways = for_each_route<byte_moduli>::size;
-    std::array<float, tuning::gpu_samples * ways> chances{};
-    const temporary_array<float, gpu> on_device(call_, chances.size(), where_);
-    launch_kernel(call_, where_, sample_kernel<Product>, {tuning::gpu_samples, sample_threads},
-                  product, open, on_device.data());
-    runtime<gpu>::download(call_, chances.data(), on_device.data(), sizeof chances, where_);
-    for_each_route<byte_moduli> misses{};
-    for (std::size_t i = 0; i < chances.size(); ++i) {
-      misses.fields[i % ways] += widen(chances[i]) / tuning::gpu_samples;
-    }
-    return misses;
-  }
+  using choice = route_choice<Product>;
 
   /// Returns false if residues cannot be used after all.
   bool takes_scratch(const product_shape& shape, const product_settings& settings) {
@@ -301,6 +227,7 @@ private:
   gpu_place where_;
   context_switch scope_;
   device_state* device_;
+  choice choice_;
   route way_;
   panel_plan plan_;
   plane_multiplier multiplier_;

@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(sample_threads)
   }
   const output_index at = sampled_output(product.shape, blockIdx.x);
   const auto for_each_pair = [&](const auto& visit) {
-    on_gpu::for_each_term<1, 1, 4>(
+    on_gpu::for_each_term<1, 1, 32 / sizeof(typename Product::term)>(
         product, {at, 0, 0}, {threadIdx.x, product.shape.inner, sample_threads},
         [&visit](const auto& a, const auto& b) { visit(as_double(a[0]), as_double(b[0])); });
   };
