@@ -62,6 +62,21 @@ BACKEND_TEST("running sums along any axis start again in each line", "[scan]") {
   });
 }
 
+BACKEND_TEST("running sums of short lines that lie side by side are right", "[scan]") {
+  for (const std::size_t planes :
+       {3U, std::same_as<TestType, reckon::gpu> ? 180U : 2U}) { // 180 take two launches
+    const testing::layout tensor{{planes, 21, 401}, {21 * 401L, 401, 1}, 0, planes * 21 * 401};
+    const auto values = tensor.fill<float>({1});
+    testing::lines<float> right = tensor.read(values, {1});
+    for (auto& line : right) {
+      line = testing::expected_sums<float>(line);
+    }
+    reckon::device_vector<float, TestType> x(values);
+    reckon::cumulative_sum(axes(tensor.view(x), 1), x);
+    testing::check_results("sums", x.to_host(), packed_along(tensor, 1, right));
+  }
+}
+
 BACKEND_TEST("windows along any axis stay within their line", "[windows]") {
   for_random_tensors<float>(60, 3000, [](const auto& tensor, int axis, const auto& values) {
     const std::size_t width = 1 + tensor.room % 9;

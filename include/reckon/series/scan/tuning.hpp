@@ -15,9 +15,15 @@ inline constexpr std::size_t least_scan_group = 32;
 /// In a track of up to this many elements, each walker adds up those before it by itself. That
 /// takes less time than a step that builds a pyramid.
 inline constexpr std::size_t most_with_no_pyramid = 64;
-/// On the GPU, a thread scans a whole track of up to this many elements, and loads a few at once.
+/// On the GPU, a thread scans a whole line of a track, of up to this many elements, and loads a few
+/// at once.
 inline constexpr std::size_t most_in_short_track = 64;
 inline constexpr unsigned short_track_loads = 4;
+/// With this many lines, they may be this long.
+inline constexpr std::size_t many_lines = 32768;
+inline constexpr std::size_t most_in_many_lines = 1024;
+/// If a track has several lines, that needs this many tracks, to fill a sector of memory.
+inline constexpr std::size_t least_tracks_side_by_side = 16;
 /// The most elements for one launch, in one track and in several.
 inline constexpr std::size_t most_in_crew_scan = 3'000'000;
 inline constexpr std::size_t most_in_crew_tracks = 1'500'000;
