@@ -8,6 +8,8 @@
 
 #include <reckon/device_vector.hpp>
 
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -50,8 +52,29 @@ void count_rows(job& work, workspace<Backend>& space) {
   convert_numbers(conversion::between(work.out, out), space.on());
 }
 
+/// Windows slide slowly near the ends of a line. So in many short lines, narrow ones are quicker as
+/// the lines of a tensor that has one more axis, and whose elements overlap.
+inline void unfold_short_lines(job& work) {
+  constexpr std::size_t longest = 512;
+  constexpr std::size_t most_adds_for_element = 8;
+  if (work.groups != grouping::windows || work.mask || work.omit_nan || is_whole(work.x.element) ||
+      family_of(work.what) == family::pair || work.x.rank() == extents::capacity) {
+    return;
+  }
+  const auto axis = static_cast<std::size_t>(std::countr_zero(work.reduced));
+  const std::size_t length = work.x.shape[axis];
+  if (work.x.strides[axis] == 1 && length <= longest &&
+      (length - work.after) * (work.after + 1) <= most_adds_for_element * length) {
+    work.groups = grouping::axes;
+    work.reduced = std::uint32_t{1} << work.x.rank();
+    work.x.shape[axis] -= work.after;
+    work.x.add_axis(work.after + 1, 1);
+  }
+}
+
 template <class Backend>
 void run_real(job& work, workspace<Backend>& space) {
+  unfold_short_lines(work);
   const family group = family_of(work.what);
   if (group == family::sum || group == family::update) {
     add_up(work, space);

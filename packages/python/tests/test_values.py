@@ -187,6 +187,18 @@ def test_windows_and_groups(kind, name):
 
 
 @pytest.mark.parametrize("name", EXACT)
+def test_windows_of_short_and_long_rows(kind, name):
+    rng = np.random.default_rng(4)
+    for shape, window in [((4, 11), 7), ((3, 5), 5), ((2, 30), 12), ((1, 520), 2)]:
+        a = random_array(rng, shape, "float32")
+        move = getattr(reckon, "move_" + name)
+        expected = along(EXACT[name], [2], a.dtype, sliding_window_view(a, window, 1))
+        check(kind, move(kind.make(a), window), expected)
+        a[0, 1], a[-1, -2] = np.nan, np.inf
+        check(kind, move(kind.make(a), window), move(np.asfortranarray(a), window))
+
+
+@pytest.mark.parametrize("name", EXACT)
 def test_windows_without_nans(kind, name):
     rng = np.random.default_rng(3)
     a = np.where(rng.random((2, 20)) < 0.5, np.nan, random_array(rng, (2, 20), "float32"))
