@@ -34,21 +34,14 @@ void run_function(job& work, workspace<Backend>& space) {
   });
 }
 
-/// The library works 16-bit elements in float, so converting them first gives the same bits.
 template <class Backend>
 void run_softmax(job& work, workspace<Backend>& space) {
-  const array out = work.out;
-  if (out.element == type::float64) {
-    work.x = converted_input(work, work.x, type::float64, space);
-    weigh<Backend, type::float64>(work, space.on());
-    return;
-  }
-  work.x = space.converted(work.x, type::float32);
-  work.out = out.element == type::float32 ? out : space.temporary(type::float32, out.shape);
-  weigh<Backend, type::float32>(work, space.on());
-  if (out.element != type::float32) {
-    convert_numbers(conversion::between(work.out, out), space.on());
-  }
+  work.x = converted_input(work, work.x, work.out.element, space);
+  with_constant(work.out.element, [&work, &space]<type Element> {
+    if constexpr (floating<element_of<Element>>) {
+      weigh<Backend, Element>(work, space.on());
+    }
+  });
 }
 
 } // namespace reckon_core

@@ -1,4 +1,4 @@
-// logsumexp, softmax and log_softmax along any axes of floats or doubles.
+// logsumexp, softmax and log_softmax along any axes.
 #pragma once
 
 #include "back_end.hpp"
