@@ -8,16 +8,20 @@ import numpy as np
 from . import _masked
 from ._calls import call, take, take_beside
 from ._labels import check_labels, labels_of
-from ._libraries import quick_calls
+from ._libraries import library_of, quick_calls
 from ._numbers import NUMBERS, array_of_number
 from ._typing import Arguments, Array
 
 Axes = int | Sequence[int] | None
 
 
-def _of_elements(what: str, x: Array, **arguments: object) -> Array:
+def _of_elements(what: str, x: Array, **arguments: Array) -> Array:
     """Runs a function of the elements of `x`, and of `y` if there is one."""
     quickly = quick_calls.get(type(x))
+    if quickly is not None and type(number := arguments.get("y")) in NUMBERS:
+        name = library_of(x).type_name(x.dtype)
+        if "float" in name:
+            arguments["y"] = array_of_number(library_of(x), number, name, x)
     if quickly is not None and (result := quickly(what, x, arguments)) is not None:
         return result
     given = [x, *arguments.values()]
