@@ -4,6 +4,7 @@
 #include <reckon/product/biased_sums.hpp>
 
 #include <cfenv>
+#include <complex>
 
 namespace product_arithmetic {
 
@@ -87,6 +88,28 @@ TEST_CASE("biased sums decide ordinary outputs, and are never wrong", "[product]
 
 // These matrices are large enough for a BLAS's threads, and for Strassen's method if it had that.
 constexpr std::size_t lines = 520;
+
+TEST_CASE("the parts of a complex product make one real matrix, in either order", "[product]") {
+  const reckon::device_vector<std::complex<float>, reckon::cpu> all(64);
+  for (const auto& matrix : {reckon::row_major(all, {8, 8}), reckon::column_major(all, {8, 8})}) {
+    const auto x = detail::as_tensors(detail::view_of(matrix));
+    std::size_t matrices = 0;
+    detail::multiply_as_real(
+        "matmul", x.first().array.memory.where, {"matmul", x.first().shape, x.first().shape}, x, x,
+        x, false, x,
+        [&matrices](const auto& a, const auto& b, const auto& c, bool /*has_addend*/,
+                    const auto& out) {
+          const detail::product_extents extents("matmul", a.first().shape, b.first().shape);
+          using role = detail::operand_role;
+          std::array steps{detail::array_steps(extents, role::left, a.first().shape),
+                           detail::array_steps(extents, role::right, b.first().shape),
+                           detail::array_steps(extents, role::result, c.first().shape),
+                           detail::array_steps(extents, role::result, out.first().shape)};
+          matrices = detail::product_axes(extents, steps).shape().matrices;
+        });
+    CHECK(matrices == 1);
+  }
+}
 
 TEST_CASE("the BLAS multiplies the largest residues exactly, in any rounding mode", "[product]") {
   constexpr std::size_t length = detail::double_moduli::most_terms;

@@ -203,7 +203,8 @@ void multiply_as_real(call_name call, const place<Backend>& where, const product
   });
   multiply(detail::view_of_parts<Backend>(left.data, left.shape),
            detail::view_of_parts<Backend>(right.data, with_last_axes_swapped(right.shape)),
-           detail::view_of_parts<Backend>(addend.data(), in_parts(call, addend.shape, 2)),
+           detail::view_of_parts<Backend>(addend.data(),
+                                          in_parts(call, addend.shape, has_addend ? 2 : 1)),
            has_addend,
            detail::view_of_parts<Backend>(
                reinterpret_cast<const result*>(out.first().array.source.data), out_shape));

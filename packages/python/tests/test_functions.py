@@ -47,6 +47,8 @@ def test_numbers_and_integers(kind):
     x = kind.make(np.float32([4097, 0.25]))
     for got, expected in (
         (reckon.pow(x, 2), np.float32([16785408, 0.0625])),
+        (reckon.pow(x, 3.4028235e38), np.float32([np.inf, 0])),
+        (reckon.atan2(kind.make(np.float32([0])), -1e-40), np.float32([np.pi])),
         (reckon.pow(0.0625, x), np.float32([0, 0.5])),
         (reckon.pow(kind.make(np.int32([9])), 17), np.array([16677181699666568.0])),
         (reckon.log(kind.make(np.int64([1, 0, -1]))), np.array([0, -np.inf, np.nan])),

@@ -78,6 +78,10 @@ class Library:
         device = array_api_compat.device(like)
         return self.xp.empty(tuple(shape), dtype=self.dtypes[type_name], device=device)
 
+    def scalar(self, number: complex, type_name: str, like: Array) -> Array:
+        device = getattr(like, "device", None)
+        return self.xp.asarray(number, dtype=self.dtypes[type_name], device=device)
+
     def can_write(self, given: Array, prepared: Array) -> bool:
         """Whether writing to what prepare() returned changes what it was given."""
         return given is prepared

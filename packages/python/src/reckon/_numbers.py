@@ -25,7 +25,4 @@ def array_of_number(library: Library, number: complex, name: str, like: Array) -
     is_rounded = type(number) is int and abs(number) >> digits >= (number & -number or 1)
     if is_rounded or any(limit <= abs(x) < math.inf for x in (number.real, number.imag)):
         raise ValueError(f"reckon: the result's type, {name}, cannot hold the number {number}")
-    device = getattr(like, "device", None)
-    value = number if type(number) is complex else float(number.real)
-    # Unlike asarray, full does not wait for a GPU.
-    return library.xp.full((), value, dtype=library.dtypes[name], device=device)
+    return library.scalar(number, name, like)

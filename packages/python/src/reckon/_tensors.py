@@ -17,6 +17,7 @@ from ._operator import refuse_derivatives, run_operator
 from ._plain import refuse_units
 from ._typing import Arguments, Array
 
+_LARGEST_FLOAT16 = 65504
 _ORDINARY = (torch.Tensor, torch.nn.Parameter, type(None))
 _RECORDERS = (
     torch._C._is_tracing,
@@ -85,6 +86,12 @@ class Torch(Library):
 
     def empty(self, shape: Sequence[int], type_name: str, like: Array) -> Array:
         return like.new_empty(shape, dtype=self.dtypes[type_name])
+
+    def scalar(self, number: complex, type_name: str, like: Array) -> Array:
+        # full does not wait for a GPU, but it refuses a number that rounds down to the largest.
+        if type(number) is not complex and abs(number) <= _LARGEST_FLOAT16:
+            return torch.full((), number, dtype=self.dtypes[type_name], device=like.device)
+        return super().scalar(number, type_name, like)
 
     def allocate(self, like: Array, shape: Sequence[int], type_number: int) -> tuple[Array, object]:
         out = self.empty(shape, _core.type_names[type_number], like)
