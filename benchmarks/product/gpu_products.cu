@@ -63,6 +63,9 @@ void add_products() {
   add_product<T>({1, 1, 10'000'000});
   add_product<T>({32, 32, 1'000'000, "TN"}, product_data::gram);
   add_product<T>({512, 512, 65536, "TN"});
+  add_product<T>({1000, 1000, 300'000});
+  add_product<T>({900'001, 19, 23});
+  add_product<T>({12, 12, 12, "NN", 10'001});
   for (const product_data kind :
        {product_data::sparse, product_data::wide, product_data::cancelling}) {
     add_product<T>({1024, 1024, 1024, "TN"}, kind);
