@@ -18,10 +18,10 @@ Axes = int | Sequence[int] | None
 def _of_elements(what: str, x: Array, **arguments: Array) -> Array:
     """Runs a function of the elements of `x`, and of `y` if there is one."""
     quickly = quick_calls.get(type(x))
-    if quickly is not None and type(number := arguments.get("y")) in NUMBERS:
+    if quickly is not None and type(arguments.get("y")) in NUMBERS:
         name = library_of(x).type_name(x.dtype)
         if "float" in name:
-            arguments["y"] = array_of_number(library_of(x), number, name, x)
+            arguments["y"] = array_of_number(library_of(x), arguments["y"], name, x)
     if quickly is not None and (result := quickly(what, x, arguments)) is not None:
         return result
     given = [x, *arguments.values()]
