@@ -124,6 +124,8 @@ BACKEND_TEST("a precise estimate and the slow paths are within their bounds", "[
         precise.note(inputs[i],
                      oracle::function_error(name, inputs[i], parts, static_cast<int>(twos.at[0])),
                      error.at[0]);
+      } else if (name == "sin" || name == "cos") { // which have one for every such input
+        ++wrong;
       }
       slow.note(inputs[i], error_of(name, inputs[i], all[i].slow),
                 std::ldexp(1, -own::good_bits_of_128));

@@ -109,10 +109,13 @@ RECKON_HOST_DEVICE bounds<D> quick_bounds(const D& x, const More&... more) {
   }
 }
 
+template <class Function>
+concept has_precise_alone = requires { Function::precise_alone(0.0); };
+
 /// Returns the precise estimate for one input that is not special.
 template <class Function, std::same_as<double>... Doubles>
 RECKON_HOST_DEVICE precise_estimate<doubles<1>> precise_alone(Doubles... x) {
-  if constexpr (requires { Function::precise_alone(x...); }) {
+  if constexpr (has_precise_alone<Function>) {
     return Function::precise_alone(x...);
   } else {
     return Function::precise(doubles<1>(x)...);

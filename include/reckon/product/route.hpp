@@ -37,10 +37,12 @@ struct route_planner {
   int result_bits;
   tuning::route_costs costs;
   double norm_error; ///< see chance_of_miss(); 0 if the route by norms is not open
+  double direct_error =
+      0; ///< if it is not, the same for the direct route, or 0 to expect no misses
 
   /// Returns the constants for chance_of_miss(), with 0 for a route that is not open.
   [[nodiscard]] for_each_route<Moduli> constants() const {
-    for_each_route<Moduli> all{{norm_error}};
+    for_each_route<Moduli> all{{is_zero(norm_error) ? direct_error : norm_error}};
     for (unsigned count = 1; count <= Moduli::most; ++count) {
       const auto& system = residue_system<Moduli>::of(count);
       all.fields[count] = system.takes_length(shape.inner) ? system.tightness(shape.inner) : 0;
@@ -122,8 +124,9 @@ private:
   }
 
   [[nodiscard]] timed quickest_without_residues(double misses) const {
+    const double redoing = is_zero(norm_error) && !is_zero(direct_error) ? misses * costs.redo : 0;
     timed best{{},
-               over_batch(costs.direct.matrix, costs.direct.term, costs.direct.element,
+               over_batch(costs.direct.matrix, costs.direct.term + redoing, costs.direct.element,
                           costs.direct.output)};
     if (!is_zero(norm_error)) {
       const tuning::step_costs& own = costs.by_norms;

@@ -15,9 +15,13 @@ __device__ inline std::size_t index_in_grid() {
 
 __device__ inline std::size_t threads_in_grid() { return std::size_t{gridDim.x} * blockDim.x; }
 
+/// This must be a concept: see "packs of parameters" in docs/internals/architecture.md.
+template <class Function, class Out, class... Packs>
+concept takes_packs = requires(Out* out, const Packs&... in) { Function::on_packs(out, in...); };
+
 template <std::size_t Width, class Out, class Function, class... In>
 __device__ void transform_pack(Out* out, Function& function, const pack<In, Width>&... in) {
-  if constexpr (requires { Function::on_packs(out, in...); }) {
+  if constexpr (takes_packs<Function, Out, pack<In, Width>...>) {
     Function::on_packs(out, in...);
   } else {
     pack<Out, Width> result;

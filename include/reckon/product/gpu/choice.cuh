@@ -55,6 +55,7 @@ public:
         shape, precision_of<typename Product::element>, precision_of<typename Product::result>,
         is_narrow ? tuning::gpu_narrow_costs : tuning::gpu_wide_costs,
         is_narrow && tiles && large_tiles_fill_card(shape) ? norm_error(shape) : 0};
+    planner.direct_error = is_narrow ? norm_error(shape) : 0;
     const double slowness = device_->has_fast_doubles ? 1 : tuning::slow_doubles_cost;
     planner.costs.by_norms.term *= slowness;
     planner.costs.direct.term *= tiles ? slowness : slowness * tuning::no_mma_cost;

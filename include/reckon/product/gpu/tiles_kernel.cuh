@@ -100,12 +100,13 @@ __device__ unsigned store_sums(const Product& product, const output_tile& tile,
 template <class Product>
 __device__ __noinline__ unsigned store_zeros(const Product& product, const output_tile& tile,
                                              unsigned missed) {
-  constexpr std::size_t stretch = 64;
   const std::size_t inner = product.shape.inner;
   unsigned zeros = missed;
   unsigned have_plus = 0;
-  for (std::size_t begin = 0; begin < inner && __any_sync(~0U, static_cast<int>(zeros != 0)) != 0;
-       begin += stretch) {
+  // Dense lines end this in the first stretch, so it is short.
+  for (std::size_t begin = 0, stretch = 4;
+       begin < inner && __any_sync(~0U, static_cast<int>(zeros != 0)) != 0;
+       begin += stretch, stretch = 64) {
     on_gpu::for_each_term<1, 1, 32>(product, {tile.at(threadIdx.x % warp_size), 0, 0},
                                     {begin, smaller(begin + stretch, inner), 1},
                                     [&zeros, &have_plus](const float (&a)[1], const float (&b)[1]) {
