@@ -217,6 +217,7 @@ def test_a_model_is_saved_loaded_and_made_on_the_meta_device():
 RANKS = """
 import sys, torch, reckon.torch, torch.distributed as dist
 rank = int(sys.argv[1])
+sys.setswitchinterval(100)  # so that a thread that needs the interpreter is still waiting at exit
 dist.init_process_group("gloo", init_method="file://" + sys.argv[2], rank=rank, world_size=3)
 with reckon.torch.reproducible():
     model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(1, 1))

@@ -16,6 +16,10 @@ as_is("""
 
 _REDUCTIONS = {0: "sum", 1: "mean", 3: "min", 4: "max"}  # by the number of the ReduceOp
 
+_last_gathering: list[object] = []
+"""Keeps Gloo's thread from being the one to free its work. That needs the interpreter, and aborts
+the process if it is exiting."""
+
 
 @rule("c10d::allreduce", unless=lambda tensors, *_: are_whole(*tensors), takes_operator=True)
 def _all_reduce(
@@ -27,8 +31,12 @@ def _all_reduce(
     (x,) = tensors
     ranks = torch.distributed.ProcessGroup.unbox(group)
     parts = x.new_empty(ranks.size(), *x.shape)
-    ranks.allgather([list(parts)], [x.contiguous()]).wait()
+    gathering = ranks.allgather([list(parts)], [x.contiguous()])
+    gathering.wait()
     x.copy_(run(_REDUCTIONS[reduction.op()], parts, axis=0))
+    if not x.is_cuda:
+        parts.untyped_storage().resize_(0)  # which the work would otherwise hold
+        _last_gathering[:] = [gathering]
     done: torch.futures.Future[Sequence[Tensor]] = torch.futures.Future(
         devices=[x.device] if x.is_cuda else None
     )
