@@ -102,6 +102,11 @@ BACKEND_TEST("thin and long products are right by every route", "[product]") {
       check_routes<TestType, T, T>(kind, 3, 41, 300);
       check_routes<TestType, T, T>(kind, 11, 10, 2100);
     }
+    // The GPU slices these lines, and encloses many of the outputs again.
+    for (const pairing kind : {pairing::cancelling, pairing::triangular, pairing::subnormal,
+                               pairing::overflowing, pairing::any_finite}) {
+      check_routes<TestType, T, T>(kind, 21, 20, 1100);
+    }
   });
 }
 

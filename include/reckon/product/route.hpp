@@ -36,13 +36,12 @@ struct route_planner {
   int element_bits;
   int result_bits;
   tuning::route_costs costs;
-  double norm_error; ///< see chance_of_miss(); 0 if the route by norms is not open
-  double direct_error =
-      0; ///< if it is not, the same for the direct route, or 0 to expect no misses
+  double norm_error; ///< see chance_of_miss(); 0 to expect no misses without residues
+  bool takes_norms;  ///< if that route is not open, the error is the direct route's
 
   /// Returns the constants for chance_of_miss(), with 0 for a route that is not open.
   [[nodiscard]] for_each_route<Moduli> constants() const {
-    for_each_route<Moduli> all{{is_zero(norm_error) ? direct_error : norm_error}};
+    for_each_route<Moduli> all{{norm_error}};
     for (unsigned count = 1; count <= Moduli::most; ++count) {
       const auto& system = residue_system<Moduli>::of(count);
       all.fields[count] = system.takes_length(shape.inner) ? system.tightness(shape.inner) : 0;
@@ -56,7 +55,8 @@ struct route_planner {
   [[nodiscard]] route choose(const MaySample& may_sample, const Sample& sample) const {
     // The bound by norms grows with the length, and a typical output only with its root.
     const double root = std::sqrt(static_cast<double>(shape.inner));
-    timed best = quickest_without_residues(norm_error * root * power_of_two(result_bits + 3));
+    timed best = quickest_without_residues(
+        takes_norms ? norm_error * root * power_of_two(result_bits + 3) : 0);
     if (best.time < costs.start || shape.inner >> 32 != 0) { // `cuts` has 32 bits
       return best.way;
     }
@@ -77,7 +77,7 @@ struct route_planner {
     }
     const for_each_route<Moduli> open = constants();
     const for_each_route<Moduli> misses = sample(open);
-    best = quickest_without_residues(misses.fields[0]);
+    best = quickest_without_residues(is_zero(norm_error) ? 0 : misses.fields[0]);
     for (unsigned count = 1; count <= Moduli::most; ++count) {
       if (!is_zero(open.fields[count])) {
         best.consider(by_residues(count, misses.fields[count], misses.fields[count]));
@@ -124,11 +124,11 @@ private:
   }
 
   [[nodiscard]] timed quickest_without_residues(double misses) const {
-    const double redoing = is_zero(norm_error) && !is_zero(direct_error) ? misses * costs.redo : 0;
+    const double redoing = takes_norms ? 0 : misses * costs.redo;
     timed best{{},
                over_batch(costs.direct.matrix, costs.direct.term + redoing, costs.direct.element,
                           costs.direct.output)};
-    if (!is_zero(norm_error)) {
+    if (takes_norms) {
       const tuning::step_costs& own = costs.by_norms;
       best.consider({{method::by_norms},
                      along_a_line(misses) + over_batch(own.matrix, own.term + misses * costs.redo,

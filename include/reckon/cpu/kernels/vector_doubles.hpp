@@ -125,4 +125,26 @@ private:
   }
 };
 
+template <class Doubles>
+Doubles doubles_at(const double* from) {
+  Doubles x;
+  std::memcpy(&x.at[0], from, sizeof x.at);
+  return x;
+}
+
+template <class Work>
+[[gnu::flatten]] RECKON_DETAIL_VECTOR_CODE void with_vector_doubles(const Work& work) {
+  work(std::type_identity<vector_doubles>{});
+}
+
+/// Calls work(std::type_identity<Doubles>{}) with the quickest Doubles that the processor has.
+template <class Work>
+void with_doubles(const Work& work) {
+  if (has_vector_instructions()) {
+    on_cpu::with_vector_doubles(work);
+  } else {
+    work(std::type_identity<doubles<1>>{});
+  }
+}
+
 } // namespace reckon::detail::on_cpu

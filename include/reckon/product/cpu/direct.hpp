@@ -11,19 +11,6 @@
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_cpu {
 
-/// Calls work(i) for each i below `count`, in the default environment. Each takes about `terms`.
-template <std::invocable<std::size_t> Work>
-void for_each_task(std::size_t count, std::size_t terms, const Work& work) {
-  const std::size_t grain = divide_up(tuning::terms_in_task, larger(terms, 1));
-  parallel_for(count, grain, [&work](std::size_t begin, std::size_t end) {
-    in_default_environment([&] {
-      for (std::size_t i = begin; i < end; ++i) {
-        work(i);
-      }
-    });
-  });
-}
-
 /// Computes one output with the loops of `dot`, which share a long one among threads.
 template <floating Out>
 [[gnu::noinline]] Out dot_of_output(const any_product<Out>& product, const output_index& at,

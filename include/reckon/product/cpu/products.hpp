@@ -60,13 +60,17 @@ public:
       return;
     }
     in_default_environment([this, &first, element_bits, &settings] {
-      const double norm_error =
+      const double error =
           shorter_than_double<Out>
-              ? steps::norm_error({first.shape, steps::format_for(method::by_norms), 1})
+              ? norm_error(panel_plan(first.shape, steps::format_for(method::by_norms), 1))
               : 0;
-      const route_planner<Moduli> planner{
-          first.shape, element_bits, precision_of<Out>,
-          shorter_than_double<Out> ? tuning::cpu_narrow_costs : tuning::cpu_wide_costs, norm_error};
+      const route_planner<Moduli> planner{first.shape,
+                                          element_bits,
+                                          precision_of<Out>,
+                                          shorter_than_double<Out> ? tuning::cpu_narrow_costs
+                                                                   : tuning::cpu_wide_costs,
+                                          error,
+                                          shorter_than_double<Out>};
       way_ = settings.is_forced
                  ? settings.forced
                  : planner.choose([] { return true; },
@@ -89,9 +93,9 @@ public:
       on_cpu::multiply_directly(product);
       return;
     }
-    const steps own{&product, plan_,
-                    way_.how == method::residues ? &residue_system<Moduli>::of(way_.moduli)
-                                                 : nullptr};
+    const steps own{
+        {&product, plan_,
+         way_.how == method::residues ? &residue_system<Moduli>::of(way_.moduli) : nullptr}};
     in_default_environment(
         [this, &product, &own] { plan_.run(product.shape, scratch_.data(), own); });
   }

@@ -2,6 +2,8 @@
 // each type of output, and a user's functor stays out of the code that is compiled for AVX2.
 #pragma once
 
+#include <reckon/base/environment.hpp>
+#include <reckon/base/parallel_for.hpp>
 #include <reckon/cpu/kernels/lanes.hpp>
 #include <reckon/cpu/kernels/record_block.hpp>
 #include <reckon/product/operands.hpp>
@@ -9,6 +11,19 @@
 
 #pragma GCC visibility push(hidden)
 namespace reckon::detail::on_cpu {
+
+/// Calls work(i) for each i below `count`, in the default environment. Each takes about `terms`.
+template <std::invocable<std::size_t> Work>
+void for_each_task(std::size_t count, std::size_t terms, const Work& work) {
+  const std::size_t grain = divide_up(tuning::terms_in_task, larger(terms, 1));
+  parallel_for(count, grain, [&work](std::size_t begin, std::size_t end) {
+    in_default_environment([&] {
+      for (std::size_t i = begin; i < end; ++i) {
+        work(i);
+      }
+    });
+  });
+}
 
 /// Some neighbouring lines of one matrix, from position `begin` on.
 struct line_block {

@@ -15,8 +15,8 @@ namespace reckon::detail::on_gpu {
 template <class Product>
 class route_choice {
 public:
-  route_choice(call_name call, const gpu_place& where)
-      : call_(call), where_(where), device_(&device_state::of(call, where)) {}
+  route_choice(call_name call, const gpu_place& where, const device_state& device)
+      : call_(call), where_(where), device_(&device) {}
 
   static constexpr bool is_narrow = shorter_than_double<typename Product::result>;
 
@@ -51,11 +51,13 @@ public:
     }
     route plain = without_scratch(shape);
     const bool tiles = plain.how == method::in_tiles;
-    route_planner<byte_moduli> planner{
-        shape, precision_of<typename Product::element>, precision_of<typename Product::result>,
-        is_narrow ? tuning::gpu_narrow_costs : tuning::gpu_wide_costs,
-        is_narrow && tiles && large_tiles_fill_card(shape) ? norm_error(shape) : 0};
-    planner.direct_error = is_narrow ? norm_error(shape) : 0;
+    route_planner<byte_moduli> planner{shape,
+                                       precision_of<typename Product::element>,
+                                       precision_of<typename Product::result>,
+                                       is_narrow ? tuning::gpu_narrow_costs
+                                                 : tuning::gpu_wide_costs,
+                                       is_narrow ? norm_error(shape) : 0,
+                                       is_narrow && tiles && large_tiles_fill_card(shape)};
     const double slowness = device_->has_fast_doubles ? 1 : tuning::slow_doubles_cost;
     planner.costs.by_norms.term *= slowness;
     planner.costs.direct.term *= tiles ? slowness : slowness * tuning::no_mma_cost;
@@ -69,7 +71,7 @@ public:
       plain = in_lanes < in_tiles ? route{} : plain;
       planner.costs.direct = {slowness * std::fmin(in_lanes, in_tiles), 0, 0, 0};
       planner.costs.by_norms = {slowness * by_norms, 0, 0, 0};
-      planner.norm_error = norm_error(shape);
+      planner.takes_norms = true;
     }
     const route best = planner.choose(
         [this] { return !is_capturing(call_, where_); },
@@ -126,7 +128,7 @@ private:
     runtime<gpu>::download(call_, chances.data(), on_device.data(), samples * ways * sizeof(float),
                            where_);
     for_each_route<byte_moduli> misses{};
-    for (std::size_t i = 0; i < chances.size(); ++i) {
+    for (std::size_t i = 0; i < samples * ways; ++i) {
       misses.fields[i % ways] += widen(chances[i]) / samples;
     }
     return misses;

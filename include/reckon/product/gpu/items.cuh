@@ -5,7 +5,7 @@
 #pragma once
 
 #include <reckon/gpu/kernels/line_results.cuh>
-#include <reckon/product/gpu/outputs.cuh>
+#include <reckon/product/gpu/redo.cuh>
 #include <reckon/product/tuning.hpp>
 
 #pragma GCC visibility push(hidden)
@@ -24,6 +24,12 @@ struct wanted_items {
   std::size_t most;
   std::size_t even;
 };
+
+/// Stores each member, since nvcc copies a whole tuple that ends in padding byte by byte.
+template <class Bounds>
+__device__ void keep(Bounds& place, const Bounds& bounds) {
+  place.for_each(bounds, [](auto& to, const auto& from) { to = from; });
+}
 
 struct product_items {
   unsigned tile_rows;
@@ -83,19 +89,14 @@ struct product_items {
       return !on_gpu::settles(product, at, bounds);
     }
     const std::size_t matrix = item.slice * shape.matrices + item.matrix_number;
-    keep<Product>((matrix * shape.rows + at.row) * shape.columns + at.column, bounds);
+    on_gpu::keep(partials<Product>()[(matrix * shape.rows + at.row) * shape.columns + at.column],
+                 bounds);
     return false;
   }
 
   template <class Product>
   [[nodiscard]] __device__ output_bounds<Product>* partials() const {
     return reinterpret_cast<output_bounds<Product>*>(&scratch->partials[0]);
-  }
-
-  /// It stores each member, since nvcc copies a whole tuple that ends in padding byte by byte.
-  template <class Product>
-  __device__ void keep(std::size_t index, const output_bounds<Product>& bounds) const {
-    partials<Product>()[index].for_each(bounds, [](auto& to, const auto& from) { to = from; });
   }
 
   /// Every block must make its crew first, and call merge_slices() last if the terms are sliced.
@@ -105,17 +106,13 @@ struct product_items {
   }
 };
 
-/// How a kernel's bounds compare with those of `dot`. What loose ones leave undecided is enclosed
-/// again before it is added exactly.
-enum class bounds_are : std::uint8_t { tight, loose };
-
 /// Merges the bounds of the lanes that are `sharing` a tile. A lane that `is_leader` takes them as
 /// the item's, and the undecided outputs are redone. The whole warp must call this.
 template <class Product, unsigned Rows, unsigned Columns>
 __device__ void finish_tile(const Product& product, const product_items& items,
                             const work_item& item, const output_tile& tile,
                             output_bounds<Product> (&bounds)[Rows][Columns], team_shape sharing,
-                            bool is_leader, bounds_are how) {
+                            bool is_leader) {
   // The loop is rolled to keep the kernel small, so it shifts the columns through the first.
   unsigned missed = 0;
 #pragma unroll 1
@@ -134,8 +131,7 @@ __device__ void finish_tile(const Product& product, const product_items& items,
   }
 #pragma unroll 1
   for (unsigned j = 0; j < Columns; ++j, missed >>= Rows) {
-    on_gpu::redo_any(product, {tile.at(0, j), tile.row_step, 0}, missed & ((1U << Rows) - 1),
-                     how == bounds_are::tight);
+    on_gpu::redo_any(product, {tile.at(0, j), tile.row_step, 0}, missed & ((1U << Rows) - 1));
   }
 }
 

@@ -67,8 +67,6 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
     lanes_product_kernel(const RECKON_DETAIL_GRID_CONSTANT Product product,
                          const RECKON_DETAIL_GRID_CONSTANT product_items items,
                          lane_spread spread) {
-  constexpr bounds_are how =
-      takes_biased_sums<Product, Tiles::columns> ? bounds_are::loose : bounds_are::tight;
   const crew team = items.join();
   const team_shape sharing{spread.along, 1};
   const team_shape in_column{spread.down, 1};
@@ -90,10 +88,10 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
     output_bounds<Product> bounds[Tiles::rows][Tiles::columns];
     on_gpu::enclose<Tiles::ahead>(bounds, product, tile,
                                   {item.begin + along, has_item ? item.end : 0, spread.along});
-    on_gpu::finish_tile(product, items, item, tile, bounds, sharing, has_item && along == 0, how);
+    on_gpu::finish_tile(product, items, item, tile, bounds, sharing, has_item && along == 0);
   }
   if (items.are_sliced()) {
-    on_gpu::merge_slices<how>(team, product, items);
+    on_gpu::merge_slices(team, product, items);
   }
 }
 

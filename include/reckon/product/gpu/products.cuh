@@ -109,7 +109,7 @@ public:
   product_worker(call_name call, const gpu_place& where, const Product& first,
                  const product_settings& settings)
       : call_(call), where_(where), scope_(enter(call, where)),
-        device_(&device_state::of(call, where)), choice_(call, where) {
+        device_(&device_state::of(call, where)), choice_(call, where, *device_) {
     if (first.shape.inner == 0) {
       return;
     }

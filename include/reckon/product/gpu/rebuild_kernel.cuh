@@ -3,7 +3,7 @@
 #pragma once
 
 #include <reckon/gpu/kernels/crew.cuh>
-#include <reckon/product/gpu/outputs.cuh>
+#include <reckon/product/gpu/redo.cuh>
 #include <reckon/product/panels.hpp>
 #include <reckon/product/residues.hpp>
 
@@ -15,7 +15,7 @@ __device__ inline doubles<4> widened(int4 x) {
   return doubles<4>::made_by([&all](std::size_t j) { return all[j]; });
 }
 
-/// A plane has a multiple of four times this many sums.
+/// Each thread takes four sums. A plane's sides are multiples of 32, so its sums fill whole blocks.
 inline constexpr unsigned carry_threads = 256;
 
 /// Adds a pass's sums to the planes that are carried, and keeps only their residues.
@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(product_threads, 4)
 #pragma unroll 1
   for (unsigned j = 0; j < values::size; ++j, missed >>= rebuild_args::most_rows) {
     on_gpu::redo_any(product, {{start.matrix, start.row, start.column + j}, 1, 0},
-                     missed % (1U << rebuild_args::most_rows), false);
+                     missed % (1U << rebuild_args::most_rows));
   }
 }
 

@@ -1,5 +1,5 @@
 // Merges the slices of a direct product's terms. The blocks that computed them are a crew, which
-// rounds the merged bounds, and shares the exact pass of any output that is undecided.
+// rounds the merged bounds, and shares the later passes of any output that is undecided.
 #pragma once
 
 #include <reckon/product/gpu/items.cuh>
@@ -51,16 +51,25 @@ __device__ void redo_together(crew& team, const Product& product, lines_scratch&
   }
 }
 
-/// Merges and rounds the slices of `count` outputs, which are all of them if `numbers` is null.
-/// Lists the undecided ones, and returns whether there are any.
-template <class Product>
-__device__ bool rounding_misses(crew& team, const Product& product, const product_items& items,
-                                const unsigned* numbers, unsigned count, unsigned* listed) {
-  const auto outputs = static_cast<unsigned>(product.shape.outputs());
-  const auto slices = static_cast<unsigned>(items.slices.extent);
-  const output_bounds<Product>* const partials = items.partials<Product>();
-  lines_scratch& scratch = *items.scratch;
+/// Bounds in scratch on each slice of `count` outputs, which are all of them if `numbers` is null.
+template <class Bounds>
+struct sliced_bounds {
+  Bounds* all;
+  const unsigned* numbers;
+  unsigned count;
+  unsigned slices;
 
+  [[nodiscard]] __device__ unsigned number_of(unsigned i) const {
+    return numbers != nullptr ? numbers[i] : i;
+  }
+};
+
+/// Merges and rounds the slices. Lists the undecided outputs, and returns whether there are any.
+template <class Product, class Bounds>
+__device__ bool rounding_misses(crew& team, const Product& product, lines_scratch& scratch,
+                                const sliced_bounds<Bounds>& from, unsigned* listed) {
+  const unsigned count = from.count;
+  const unsigned slices = from.slices;
   const unsigned threads = team.place().blocks * blockDim.x;
   team_shape lanes{1, warp_size};
   while (lanes.stride > 1 && 2 * lanes.size * count <= threads && 2 * lanes.size <= slices) {
@@ -70,11 +79,11 @@ __device__ bool rounding_misses(crew& team, const Product& product, const produc
   const unsigned warp = (team.place().block * blockDim.x + threadIdx.x) / warp_size;
   for (unsigned first = warp * lanes.stride; first < count; first += threads / lanes.size) {
     const unsigned own = smaller<unsigned>(first + lane % lanes.stride, count - 1);
-    const unsigned number = numbers != nullptr ? numbers[own] : own;
-    auto bounds = empty_totals<output_bounds<Product>>();
+    const unsigned number = from.number_of(own);
+    auto bounds = empty_totals<Bounds>();
 #pragma unroll 8
     for (unsigned slice = lanes.member_at(lane); slice < slices; slice += lanes.size) {
-      merge_totals(bounds, partials[slice * outputs + number]);
+      merge_totals(bounds, from.all[slice * count + own]);
     }
     merge_team(bounds, lanes);
     if (lane < lanes.stride && first + lane < count &&
@@ -85,59 +94,64 @@ __device__ bool rounding_misses(crew& team, const Product& product, const produc
   return team.meet([&scratch] { return scratch.any_undecided != 0; });
 }
 
-/// Replaces the bounds on each slice of some outputs with tight ones.
+/// Encloses some outputs tightly, in the `room` that the items' bounds took. It slices the terms
+/// afresh, to give the whole crew work however few the outputs are.
 template <class Product>
-__device__ void enclose_again(block_place place, const Product& product, const product_items& items,
-                              const unsigned* numbers, unsigned count) {
+__device__ sliced_bounds<tight_bounds<Product>>
+enclose_again(block_place place, const Product& product, lines_scratch& scratch, unsigned room,
+              const unsigned* numbers, unsigned count) {
+  using bounds = tight_bounds<Product>;
+  static_assert(sizeof(bounds) <= 2 * sizeof(output_bounds<Product>)); // so one slice fits
+  constexpr unsigned ahead = 64 / sizeof(typename Product::term);
+  const std::size_t inner = product.shape.inner;
   const unsigned threads = place.blocks * blockDim.x;
   const unsigned thread = place.block * blockDim.x + threadIdx.x;
-  const unsigned all = count * static_cast<unsigned>(items.slices.extent);
   // Otherwise neighbouring lanes take neighbouring outputs, which share their sectors of memory.
-  team_shape sharing{product.left.steps.runs_along_lines() ? warp_size : 1, 1};
-  while (sharing.size < warp_size && 2 * sharing.size * all <= threads) {
-    sharing.size *= 2;
-  }
+  const bool is_shared = product.left.steps.runs_along_lines() || count < warp_size;
+  const team_shape sharing{is_shared ? warp_size : 1, 1};
+  const std::size_t most_slices =
+      smaller(smaller(room / sizeof(bounds), threads / sharing.size) / count,
+              smaller(inner / (ahead * sharing.size), tuning::most_product_slices));
+  const sliced_bounds<bounds> made{reinterpret_cast<bounds*>(&scratch.partials[0]), numbers, count,
+                                   static_cast<unsigned>(larger(most_slices, 1))};
+  const std::size_t length = divide_up(inner, made.slices);
   const unsigned along = sharing.member_at(thread);
-  for (unsigned own = thread / sharing.size; __any_sync(~0U, static_cast<int>(own < all)) != 0;
-       own += threads / sharing.size) {
-    const unsigned number = numbers[own % count];
-    const std::size_t begin = own / count * items.slice_length; // beyond the end, unless own < all
-    output_bounds<Product> bounds[1][1];
-    on_gpu::enclose<8>(
-        bounds, product, {product.shape.output(number), 0, 0},
-        {begin + along, smaller(begin + items.slice_length, product.shape.inner), sharing.size});
-    merge_team(bounds[0][0], sharing);
-    if (own < all && along == 0) {
-      items.keep<Product>(own / count * product.shape.outputs() + number, bounds[0][0]);
+  for (unsigned own = sharing.team_at(thread); own < count * made.slices;
+       own += sharing.team_at(threads)) {
+    const std::size_t begin = own / count * length;
+    bounds own_bounds[1][1];
+    on_gpu::enclose<ahead>(own_bounds, product, {product.shape.output(numbers[own % count]), 0, 0},
+                           {begin + along, smaller(begin + length, inner), sharing.size});
+    merge_team(own_bounds[0][0], sharing);
+    if (along == 0) {
+      on_gpu::keep(made.all[own], own_bounds[0][0]);
     }
   }
+  return made;
 }
 
 /// Merges and rounds what the items have stored. Two lists of outputs follow their bounds.
-template <bounds_are How, class Product>
+template <class Product>
 __device__ __noinline__ void merge_slices(crew team, const Product& product,
                                           const product_items& items) {
   const auto outputs = static_cast<unsigned>(product.shape.outputs());
-  auto* listed =
-      reinterpret_cast<unsigned*>(items.partials<Product>() + outputs * items.slices.extent);
+  const sliced_bounds<output_bounds<Product>> first{items.partials<Product>(), nullptr, outputs,
+                                                    static_cast<unsigned>(items.slices.extent)};
+  auto* const listed = reinterpret_cast<unsigned*>(first.all + outputs * first.slices);
   lines_scratch& scratch = *items.scratch;
-  if (!team.meet() || !on_gpu::rounding_misses(team, product, items, nullptr, outputs, listed)) {
+  if (!team.meet() || !on_gpu::rounding_misses(team, product, scratch, first, listed)) {
     return;
   }
-  if constexpr (How == bounds_are::loose) {
-    const unsigned count = scratch.any_undecided;
-    const unsigned* const numbers = listed;
-    listed += outputs;
-    on_gpu::enclose_again(team.place(), product, items, numbers, count);
-    team.meet([&scratch] {
-      scratch.any_undecided = 0; // every thread has read it by now
-      return true;
-    });
-    if (!on_gpu::rounding_misses(team, product, items, numbers, count, listed)) {
-      return;
-    }
+  const auto again = on_gpu::enclose_again(team.place(), product, scratch,
+                                           outputs * first.slices * unsigned{sizeof *first.all},
+                                           listed, scratch.any_undecided);
+  team.meet([&scratch] {
+    scratch.any_undecided = 0; // every thread has read it by now
+    return true;
+  });
+  if (on_gpu::rounding_misses(team, product, scratch, again, listed + outputs)) {
+    on_gpu::redo_together(team, product, scratch, listed + outputs);
   }
-  on_gpu::redo_together(team, product, scratch, listed);
 }
 
 } // namespace reckon::detail::on_gpu

@@ -228,7 +228,7 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
   if constexpr (Tiles::encloses) {
     on_gpu::redo_any(
         product, tile,
-        on_gpu::merge_sums<Product, Tiles>(product, items, kept, tile, own, shared.passing), true);
+        on_gpu::merge_sums<Product, Tiles>(product, items, kept, tile, own, shared.passing));
   } else {
     unsigned missed =
         on_gpu::store_sums<Product, Tiles>(product, tile, own, errors, shared.passing);
@@ -236,10 +236,10 @@ __global__ void __launch_bounds__(product_threads, Tiles::blocks)
         tuning::least_lanes_to_seek_zeros) {
       missed = on_gpu::store_zeros(product, tile, missed);
     }
-    on_gpu::redo_any(product, tile, missed, false);
+    on_gpu::redo_any(product, tile, missed);
   }
   if (Tiles::encloses && items.are_sliced()) {
-    on_gpu::merge_slices<bounds_are::tight>(team, product, items);
+    on_gpu::merge_slices(team, product, items);
   }
 }
 

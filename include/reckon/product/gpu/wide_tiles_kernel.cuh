@@ -182,9 +182,9 @@ __global__ void __launch_bounds__(product_threads, wide_tiles::blocks)
                           kept.first.column + first_column + wide_sums::line_of(lane % 4 * 2)},
                          2,
                          2};
-  on_gpu::finish_tile(product, items, kept, tile, bounds, {1, 1}, true, bounds_are::loose);
+  on_gpu::finish_tile(product, items, kept, tile, bounds, {1, 1}, true);
   if (items.are_sliced()) {
-    on_gpu::merge_slices<bounds_are::loose>(team, product, items);
+    on_gpu::merge_slices(team, product, items);
   }
 }
 

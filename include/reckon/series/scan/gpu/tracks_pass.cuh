@@ -15,7 +15,7 @@ template <number T, bool Filters>
 struct tracks_pass : walk_pass<scan_walker<T, Filters, 0>> {
   /// Returns how many lines there are if each should have a thread, and otherwise 0.
   template <class Series>
-  [[nodiscard]] RECKON_HOST_DEVICE std::size_t short_lines(const Series& input) const {
+  [[nodiscard]] RECKON_HOST_DEVICE std::size_t lines_for_threads(const Series& input) const {
     const series_shape& shape = this->args.shape;
     if (shape.line_length == 0 || shape.line_length > tuning::most_in_many_lines ||
         input.uneven_length != 0 ||
@@ -29,7 +29,7 @@ struct tracks_pass : walk_pass<scan_walker<T, Filters, 0>> {
   }
 
   template <class Series>
-  __device__ void scan_short_line(const Series& input, std::size_t line) const {
+  __device__ void scan_line(const Series& input, std::size_t line) const {
     constexpr unsigned at_once = tuning::short_track_loads;
     const auto& all = this->args;
     const scan_total<T>& start = member<0>(all.start);
@@ -80,17 +80,17 @@ struct tracks_pass : walk_pass<scan_walker<T, Filters, 0>> {
 
 template <class Pass, class Series>
 __global__ void __launch_bounds__(tuning::loop_threads)
-    short_tracks_kernel(Series input, Pass pass, std::size_t lines) {
+    line_for_thread_kernel(Series input, Pass pass, std::size_t lines) {
   for (std::size_t line = index_in_grid(); line < lines; line += threads_in_grid()) {
-    pass.scan_short_line(input, line);
+    pass.scan_line(input, line);
   }
 }
 
 template <number T, bool Filters>
 template <class Series>
 void tracks_pass<T, Filters>::enqueue(const walks<gpu>& back_end, const Series& input) const {
-  if (const std::size_t lines = short_lines(input); lines != 0) {
-    back_end.launch(short_tracks_kernel<tracks_pass, Series>,
+  if (const std::size_t lines = lines_for_threads(input); lines != 0) {
+    back_end.launch(line_for_thread_kernel<tracks_pass, Series>,
                     divide_up(lines, tuning::loop_threads), tuning::loop_threads, input, *this,
                     lines);
   } else {
@@ -105,7 +105,7 @@ struct crew_pass<tracks_pass<T, Filters>> : crew_pass<walk_pass<scan_walker<T, F
   template <class Series>
   __device__ static bool take(crew& team, const Series& input, const tracks_pass<T, Filters>& one,
                               std::byte* shared) {
-    const std::size_t lines = one.short_lines(input);
+    const std::size_t lines = one.lines_for_threads(input);
     if (lines == 0) {
       return walkers::take(team, input, one, shared);
     }
@@ -113,7 +113,7 @@ struct crew_pass<tracks_pass<T, Filters>> : crew_pass<walk_pass<scan_walker<T, F
 #pragma unroll 1
     for (unsigned line = at.block * blockDim.x + threadIdx.x; line < lines;
          line += at.blocks * blockDim.x) {
-      one.scan_short_line(input, line);
+      one.scan_line(input, line);
     }
     return true;
   }
