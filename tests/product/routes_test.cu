@@ -79,7 +79,7 @@ BACKEND_TEST("every route allows for all that it can lose", "[product][bounds]")
   });
 }
 
-BACKEND_TEST("every bit of Q'Q - I is right, for an orthogonal Q", "[product]") {
+BACKEND_TEST("every bit of Q'Q - I is right, for an orthogonal Q", "[product][kernels]") {
   testing::for_each_real([]<class T>(T) {
     constexpr std::size_t n = 48;
     testing::product_case<T, T> given(pairing::normal, n, n, n, 1);
@@ -93,7 +93,7 @@ BACKEND_TEST("every bit of Q'Q - I is right, for an orthogonal Q", "[product]") 
   });
 }
 
-BACKEND_TEST("thin and long products are right by every route", "[product]") {
+BACKEND_TEST("thin and long products are right by every route", "[product][kernels]") {
   testing::for_each_real([]<class T>(T) {
     for (const pairing kind : {pairing::normal, pairing::wide, pairing::ties, pairing::residual,
                                pairing::zeros, pairing::special}) {
@@ -119,7 +119,7 @@ BACKEND_TEST("a product that its scratch cannot hold goes in panels", "[product]
   });
 }
 
-BACKEND_TEST("lines that the scratch cannot hold go in passes", "[product]") {
+BACKEND_TEST("lines that the scratch cannot hold go in passes", "[product][kernels]") {
   testing::for_each_real([]<class T>(T) {
     const std::size_t room_for_one_modulus = std::same_as<TestType, gpu> ? 120'000 : 60'000;
     for (const pairing kind :
@@ -134,7 +134,7 @@ BACKEND_TEST("lines that the scratch cannot hold go in passes", "[product]") {
 }
 
 BACKEND_TEST("a zero times an infinity is a NaN, however far apart the other terms lie",
-             "[product]") {
+             "[product][kernels]") {
   testing::for_each_real([]<class T>(T) {
     testing::product_case<T, T> given(pairing::triangular, 40, 40, 150, 1);
     given.left[20 * 150 + 149] = std::numeric_limits<T>::infinity();

@@ -21,11 +21,11 @@ struct plane_steps : plane_finisher<Out, Moduli> {
   void encode_right(const panel_side& side) const { encoder_of(this->product->right).encode(side); }
 
   void multiply(const panel_side& left, const panel_side& right, std::byte* sums) const {
-    const panel_plan& plan = this->plan;
-    for (std::size_t plane = 0; plane < plan.planes(); ++plane) {
-      multiply_lines(plan.line_in<double>(left, plane, 0), left.lines,
-                     plan.line_in<double>(right, plane, 0), plan.columns, plan.chunk,
-                     plan.row_in<double>(sums, plane, 0));
+    const panel_plan& panels = this->plan;
+    for (std::size_t plane = 0; plane < panels.planes(); ++plane) {
+      multiply_lines(panels.line_in<double>(left, plane, 0), left.lines,
+                     panels.line_in<double>(right, plane, 0), panels.columns, panels.chunk,
+                     panels.row_in<double>(sums, plane, 0));
     }
   }
 
